@@ -1,0 +1,165 @@
+// Forward DFTs of a few points in registers, for the CPU and the GPU alike.
+// Every size is derived at compile time from three rules, so a new radix needs
+// no new code.
+//
+// NVRTC compiles this header, so it includes no standard one.
+
+#ifndef NDFFT_FFT_MATH_BUTTERFLY_H_
+#define NDFFT_FFT_MATH_BUTTERFLY_H_
+
+#include "ndfft/fft/math/complex.h"
+#include "ndfft/fft/math/unit_root.h"
+#include "ndfft/fft/math/unroll.h"
+
+namespace ndfft::internal {
+
+// Replaces x[0] to x[n - 1] by their DFT. `Real` is the type of one lane of T.
+template <int n, typename Real, typename T>
+NDFFT_INLINE void Butterfly(Complex<T>* x);
+
+constexpr int SmallestPrimeFactor(int n) {
+  int p = 2;
+  while (n % p != 0) ++p;
+  return p;
+}
+
+// The largest power of n's smallest prime factor that divides n.
+constexpr int LeadingPrimePower(int n) {
+  const int p = SmallestPrimeFactor(n);
+  int power = p;
+  while (n / power % p == 0) power *= p;
+  return power;
+}
+
+// Returns z exp(-2 pi i k / n). The root's larger part is factored out, so that
+// the last product fuses into the addition that follows in a butterfly.
+template <int k, int n, typename Real, typename T>
+NDFFT_INLINE Complex<T> Rotated(const Complex<T>& z) {
+  constexpr double kRe = kRootRe<k, n>;
+  constexpr double kIm = kRootIm<k, n>;
+  if constexpr (k == 0) {
+    return z;
+  } else if constexpr (4 * k == n) {
+    return TimesMinusI(z);
+  } else if constexpr (kRe * kRe >= kIm * kIm) {
+    constexpr Real kTan = static_cast<Real>(kIm / kRe);
+    return Scaled(Complex<T>{z.re - z.im * kTan, z.im + z.re * kTan},
+                  static_cast<Real>(kRe));
+  } else {
+    constexpr Real kCot = static_cast<Real>(kRe / kIm);
+    return Scaled(Complex<T>{z.re * kCot - z.im, z.im * kCot + z.re},
+                  static_cast<Real>(kIm));
+  }
+}
+
+// An odd prime: outputs k and n - k share their sums over x[j] +- x[n - j].
+template <int n, typename Real, typename T>
+NDFFT_INLINE void PrimeButterfly(Complex<T>* x) {
+  constexpr int kPairs = n / 2;
+  const Complex<T> first = x[0];
+  Complex<T> sums[kPairs];
+  Complex<T> differences[kPairs];
+  Unroll<kPairs, 1>([&](auto j) NDFFT_INLINE_LAMBDA {
+    sums[j - 1] = x[j] + x[n - j];
+    differences[j - 1] = x[j] - x[n - j];
+    x[0] = x[0] + sums[j - 1];
+  });
+  Unroll<kPairs, 1>([&](auto k) NDFFT_INLINE_LAMBDA {
+    Complex<T> even = first;
+    Complex<T> odd;
+    Unroll<kPairs, 1>([&](auto j) NDFFT_INLINE_LAMBDA {
+      constexpr int kTurn = j.value * decltype(k)::value % n;
+      constexpr Real kCos = static_cast<Real>(kRootRe<kTurn, n>);
+      constexpr Real kSin = static_cast<Real>(-kRootIm<kTurn, n>);
+      const Complex<T> term = Scaled(differences[j - 1], kSin);
+      even = even + Scaled(sums[j - 1], kCos);
+      if constexpr (j.value == 1) {
+        odd = term;
+      } else {
+        odd = odd + term;
+      }
+    });
+    x[k] = even + TimesMinusI(odd);
+    x[n - k] = even - TimesMinusI(odd);
+  });
+}
+
+// A power of the prime p, by decimation in time (Cooley and Tukey).
+template <int n, int p, typename Real, typename T>
+NDFFT_INLINE void PrimePowerButterfly(Complex<T>* x) {
+  constexpr int m = n / p;
+  Complex<T> parts[p][m];
+  Unroll<n>([&](auto j) NDFFT_INLINE_LAMBDA { parts[j % p][j / p] = x[j]; });
+  Unroll<p>([&](int r) NDFFT_INLINE_LAMBDA { Butterfly<m, Real>(parts[r]); });
+  Unroll<m>([&](auto k) NDFFT_INLINE_LAMBDA {
+    Complex<T> column[p];
+    Unroll<p>([&](auto r) NDFFT_INLINE_LAMBDA {
+      column[r] = Rotated<r.value * decltype(k)::value, n, Real>(parts[r][k]);
+    });
+    Butterfly<p, Real>(column);
+    Unroll<p>([&](int r) NDFFT_INLINE_LAMBDA { x[k + r * m] = column[r]; });
+  });
+}
+
+// Coprime factors a and b need no twiddles (Good and Thomas).
+template <int a, int b, typename Real, typename T>
+NDFFT_INLINE void CoprimeButterfly(Complex<T>* x) {
+  Complex<T> rows[a][b];
+  Complex<T> columns[b][a];
+  Unroll<a * b>([&](int j) NDFFT_INLINE_LAMBDA {
+    rows[j / b][j % b] = x[(j / b * b + j % b * a) % (a * b)];
+  });
+  Unroll<a>([&](int r) NDFFT_INLINE_LAMBDA { Butterfly<b, Real>(rows[r]); });
+  Unroll<a * b>([&](int j) NDFFT_INLINE_LAMBDA {
+    columns[j % b][j / b] = rows[j / b][j % b];
+  });
+  Unroll<b>([&](int c) NDFFT_INLINE_LAMBDA { Butterfly<a, Real>(columns[c]); });
+  Unroll<a * b>([&](int k) NDFFT_INLINE_LAMBDA { x[k] = columns[k % b][k % a]; });
+}
+
+template <int n, typename Real, typename T>
+NDFFT_INLINE void Butterfly([[maybe_unused]] Complex<T>* x) {
+  if constexpr (n == 2) {
+    const Complex<T> first = x[0];
+    x[0] = first + x[1];
+    x[1] = first - x[1];
+  } else if constexpr (n > 2) {
+    constexpr int kPrime = SmallestPrimeFactor(n);
+    constexpr int kPower = LeadingPrimePower(n);
+    if constexpr (kPrime == n) {
+      PrimeButterfly<n, Real>(x);
+    } else if constexpr (kPower == n) {
+      PrimePowerButterfly<n, kPrime, Real>(x);
+    } else {
+      CoprimeButterfly<kPower, n / kPower, Real>(x);
+    }
+  }
+}
+
+// The step between the DFT Z of n / 2 points z[j] = x[2j] + i x[2j + 1] and the
+// DFT X of the n real points x. With root = exp(-2 pi i k / n), it turns Z[k]
+// and Z[n / 2 - k] into 2 X[k] and 2 X[n / 2 - k]. Z[n / 2] is Z[0].
+template <typename T, typename U>
+NDFFT_INLINE void UnpackSpectrum(Complex<T>& low, Complex<T>& high,
+                                 const Complex<U>& root) {
+  const Complex<T> even = low + Conj(high);
+  const Complex<T> odd = TimesMinusI(low - Conj(high)) * root;
+  low = even + odd;
+  high = Conj(even - odd);
+}
+
+// The way back. It turns X[k] and X[n / 2 - k] of a Hermitian sequence into the
+// two points of a sequence whose forward DFT is y[2j] + i y[2j + 1], where y is
+// the real forward DFT of X.
+template <typename T, typename U>
+NDFFT_INLINE void PackSpectrum(Complex<T>& low, Complex<T>& high,
+                               const Complex<U>& root) {
+  const Complex<T> even = low + Conj(high);
+  const Complex<T> odd = TimesMinusI(low - Conj(high)) * root;
+  low = even - odd;
+  high = Conj(even + odd);
+}
+
+}  // namespace ndfft::internal
+
+#endif  // NDFFT_FFT_MATH_BUTTERFLY_H_
