@@ -1,0 +1,32 @@
+#ifndef NDFFT_RUNTIME_CUDA_COMPILER_H_
+#define NDFFT_RUNTIME_CUDA_COMPILER_H_
+
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "ndfft/runtime/cuda/kernel_source.h"
+
+namespace ndfft::gpu {
+
+struct Cubin {
+  std::string image = {};
+  std::string entry = {};  // The kernel's lowered name.
+  std::string log = {};    // With ptxas's report of registers and spills.
+
+  bool operator==(const Cubin&) const = default;
+};
+
+// Compiles one kernel for sm_`sm` as C++20, with unmarked functions running on
+// the device. Needs NVRTC, but no GPU, and uses no cache. Thread-safe.
+//
+// Returns Unavailable without NVRTC, and Internal, with the compiler's log, if
+// the source does not compile.
+absl::StatusOr<Cubin> CompileKernel(const KernelSource& source, int sm);
+
+// Spells out all that CompileKernel's result depends on: the source, the
+// options, the architecture and NVRTC's build. Does not load NVRTC.
+absl::StatusOr<std::string> CompilationKey(const KernelSource& source, int sm);
+
+}  // namespace ndfft::gpu
+
+#endif  // NDFFT_RUNTIME_CUDA_COMPILER_H_
