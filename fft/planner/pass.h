@@ -71,8 +71,8 @@ struct Placement {
   // If set, position p < length is entry p + origin - first instead, reflected
   // into [0, head), times window[p]. The window is the second operand.
   bool framed = false;
-  // If not 0, positions 0 and length / 2 lose their imaginary part and are
-  // multiplied by this. Whole real sweeps treat their edges as real anyway.
+  // If not 0, positions with 2 p = 0 or length lose their imaginary part and
+  // are multiplied by this. Whole real sweeps treat their edges as real anyway.
   double edge_weight = 0;
 
   bool operator==(const Placement&) const = default;
@@ -142,7 +142,8 @@ struct Sweep {
     return domain == Domain::kComplexToReal ? length / 2 + 1 : length;
   }
   int64_t target_points() const {
-    return domain == Domain::kRealToComplex && !filter ? length / 2 + 1 : length;
+    return domain == Domain::kRealToComplex && !filter ? length / 2 + 1
+                                                       : length;
   }
 
   bool operator==(const Sweep&) const = default;
@@ -153,7 +154,7 @@ struct Sweep {
 // A line's offsets are the sums over `outer` and its sweep's `inner`, except
 // that `outer` adds nothing to an offset into a cell. Each sweep but the last
 // stores to a cell of the item's own, which the next one loads: interleaved, in
-// compute precision, with plain placements unless an axis is split.
+// compute precision.
 //
 // Source and target may be the same memory. A line of a lone sweep, or else an
 // item, must be loaded whole before any of it is stored.
@@ -177,6 +178,16 @@ inline int64_t Count(const Loops& loops) {
   int64_t count = 1;
   for (const Loop& loop : loops) count *= loop.extent;
   return count;
+}
+
+// How far apart, in elements, neighbouring lines of `loop` lie at each end.
+inline int64_t SourceDistance(const Port& source, const Loop& loop) {
+  const int64_t phase = source.placement.step > 1 ? loop.strides.phase : 0;
+  return loop.strides.source + (phase + loop.strides.origin) * source.stride;
+}
+inline int64_t TargetDistance(const Port& target, const Loop& loop) {
+  const int64_t phase = target.placement.step > 1 ? loop.strides.phase : 0;
+  return loop.strides.target + phase * target.stride;
 }
 
 }  // namespace ndfft::internal
