@@ -27,7 +27,8 @@ absl::Status CopyStrided(const Stream& stream, const TensorSpec& from,
 absl::Status ZeroStrided(const Stream& stream, const TensorSpec& spec,
                          void* first);
 
-// Loads what CopyStrided needs for these specs, and ZeroStrided for `to`.
+// Loads what CopyStrided needs for these specs. For ZeroStrided, pass its spec
+// twice.
 absl::Status PrepareCopy(Device device, const TensorSpec& from,
                          const TensorSpec& to);
 

@@ -35,6 +35,11 @@ absl::StatusOr<int64_t> ResolveAxis(int64_t axis, DimSpan shape,
 absl::StatusOr<Dims> ResolveAxes(DimSpan axes, DimSpan shape,
                                  std::string_view name);
 
+// SizeOf, signed as strides are.
+constexpr int64_t ElementBytes(DType dtype) {
+  return static_cast<int64_t>(SizeOf(dtype));
+}
+
 int64_t ElementCount(DimSpan shape);
 
 // An extent of 0 counts as 1.

@@ -189,6 +189,9 @@ class Tensor {
   // Whether the elements can become a host vector of `dtype`.
   absl::Status CheckHostVector(DType dtype) const;
 
+  // Whether data() is aligned as the device needs.
+  absl::Status CheckAlignment() const;
+
   // A checked view that starts `byte_shift` after data().
   absl::StatusOr<Tensor> View(TensorSpec spec, int64_t byte_shift) const;
 

@@ -3,10 +3,20 @@
 #ifndef NDFFT_RUNTIME_CUDA_API_H_
 #define NDFFT_RUNTIME_CUDA_API_H_
 
+#include <memory>
 #include <string_view>
 
 #include "absl/status/status.h"
+#include "absl/status/statusor.h"
 #include "cuda_runtime_api.h"
+
+// Returns from the calling function if a call to the CUDA runtime fails.
+#define NDFFT_RETURN_IF_CUDA_ERROR(call)                                      \
+  do {                                                                        \
+    if (const cudaError_t ndfft_error = (call); ndfft_error != cudaSuccess) { \
+      return ::ndfft::gpu::CudaError(ndfft_error, #call);                     \
+    }                                                                         \
+  } while (false)
 
 namespace ndfft::gpu {
 
@@ -20,8 +30,26 @@ inline absl::Status ToStatus(cudaError_t error, std::string_view call) {
   return error == cudaSuccess ? absl::OkStatus() : CudaError(error, call);
 }
 
-// Makes a GPU the thread's current one for a scope. If that fails, so does the
-// next CUDA call.
+// For a call whose failure nobody can be told of. Clears the last error too.
+bool Succeeded(cudaError_t error);
+
+// Whether work on `stream`, of the current GPU, would meet a capture.
+bool IsCapturing(cudaStream_t stream);
+
+struct EventDeleter {
+  void operator()(cudaEvent_t event) const {
+    Succeeded(cudaEventDestroy(event));
+  }
+};
+using Event = std::unique_ptr<CUevent_st, EventDeleter>;
+
+// Marks the end of the work queued so far on `stream`, of the current GPU.
+absl::StatusOr<Event> RecordEvent(cudaStream_t stream);
+
+// Whether the work before `event` has run or, after a fault, never will.
+bool HasHappened(const Event& event);
+
+// Makes a GPU the thread's current one for a scope.
 class DeviceScope {
  public:
   explicit DeviceScope(int ordinal) {

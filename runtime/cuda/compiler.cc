@@ -1,0 +1,119 @@
+#include "ndfft/runtime/cuda/compiler.h"
+
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/cleanup/cleanup.h"
+#include "absl/status/status.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
+#include "cuda.h"
+#include "ndfft/runtime/cuda/nvrtc_library.h"
+#include "ndfft/runtime/status_macros.h"
+#include "nvrtc.h"
+
+namespace ndfft::gpu {
+namespace {
+
+std::vector<std::string> Options(int sm) {
+  return {
+      absl::StrCat("--gpu-architecture=sm_", sm),
+      "--std=c++20",
+      "--device-as-default-execution-space",
+      "--ptxas-options=-v",
+      // NVRTC would otherwise raise the host process's stack limit.
+      "--modify-stack-limit=false",
+#if CUDA_VERSION >= 12090
+      // Ours holds the same cubins, and a hit in NVRTC's has no ptxas report.
+      "--no-cache",
+#endif
+  };
+}
+
+nvrtcResult Create(const Nvrtc& nvrtc, const KernelSource& source,
+                   nvrtcProgram& program) {
+  std::vector<const char*> names;
+  std::vector<const char*> texts;
+  for (const SourceFile& file : source.files) {
+    names.push_back(file.name);
+    texts.push_back(file.text);
+  }
+  const std::string main = absl::StrCat("#include \"", source.header, "\"\n");
+  return nvrtc.nvrtcCreateProgram(&program, main.c_str(), "kernel.cu",
+                                  static_cast<int>(names.size()), texts.data(),
+                                  names.data());
+}
+
+nvrtcResult Compile(const Nvrtc& nvrtc, nvrtcProgram program, int sm) {
+  const std::vector<std::string> options = Options(sm);
+  std::vector<const char*> arguments;
+  arguments.reserve(options.size());
+  for (const std::string& option : options) arguments.push_back(option.c_str());
+  return nvrtc.nvrtcCompileProgram(program, static_cast<int>(arguments.size()),
+                                   arguments.data());
+}
+
+std::string Log(const Nvrtc& nvrtc, nvrtcProgram program) {
+  size_t size = 0;  // With the final NUL.
+  nvrtc.nvrtcGetProgramLogSize(program, &size);
+  if (size == 0) return {};
+  std::string log(size, '\0');
+  nvrtc.nvrtcGetProgramLog(program, log.data());
+  log.pop_back();
+  return log;
+}
+
+}  // namespace
+
+absl::StatusOr<Cubin> CompileKernel(const KernelSource& source, int sm) {
+  NDFFT_RETURN_IF_ERROR(LoadNvrtc().status());
+  const Nvrtc& nvrtc = *LoadNvrtc();
+  nvrtcProgram program = nullptr;
+  const absl::Cleanup destroy = [&] { nvrtc.nvrtcDestroyProgram(&program); };
+  const auto check = [&](nvrtcResult result) {
+    if (result == NVRTC_SUCCESS) return absl::OkStatus();
+    return absl::Status(
+        result == NVRTC_ERROR_OUT_OF_MEMORY
+            ? absl::StatusCode::kResourceExhausted
+            : absl::StatusCode::kInternal,
+        absl::StrFormat("cannot compile %s for sm_%d: %s\n%s", source.instance,
+                        sm, nvrtc.nvrtcGetErrorString(result),
+                        Log(nvrtc, program)));
+  };
+
+  const char* name = source.instance.c_str();
+  NDFFT_RETURN_IF_ERROR(check(Create(nvrtc, source, program)));
+  NDFFT_RETURN_IF_ERROR(check(nvrtc.nvrtcAddNameExpression(program, name)));
+  NDFFT_RETURN_IF_ERROR(check(Compile(nvrtc, program, sm)));
+
+  const char* entry = nullptr;
+  size_t size = 0;
+  NDFFT_RETURN_IF_ERROR(
+      check(nvrtc.nvrtcGetLoweredName(program, name, &entry)));
+  NDFFT_RETURN_IF_ERROR(check(nvrtc.nvrtcGetCUBINSize(program, &size)));
+  Cubin cubin = {.image = std::string(size, '\0'),
+                 .entry = entry,
+                 .log = Log(nvrtc, program)};
+  NDFFT_RETURN_IF_ERROR(
+      check(nvrtc.nvrtcGetCUBIN(program, cubin.image.data())));
+  return cubin;
+}
+
+absl::StatusOr<std::string> CompilationKey(const KernelSource& source, int sm) {
+  NDFFT_RETURN_IF_ERROR(FindNvrtc().status());
+  std::string key =
+      absl::StrCat(FindNvrtc()->build, "\n", absl::StrJoin(Options(sm), " "),
+                   "\n", source.header, "\n", source.instance);
+  for (const SourceFile& file : source.files) {
+    // Unlike absl::Hash, std::hash is the same in every process.
+    const std::string_view text = file.text;
+    absl::StrAppend(&key, "\n", file.name, " ", text.size(), " ",
+                    std::hash<std::string_view>()(text));
+  }
+  return key;
+}
+
+}  // namespace ndfft::gpu

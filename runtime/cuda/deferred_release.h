@@ -1,0 +1,26 @@
+// Keeps objects alive while a GPU may still use what they own.
+//
+// No thread of ours drops them: a destructor may call CUDA, which a stream
+// callback must not, and a background thread would race with the process's
+// exit.
+
+#ifndef NDFFT_RUNTIME_CUDA_DEFERRED_RELEASE_H_
+#define NDFFT_RUNTIME_CUDA_DEFERRED_RELEASE_H_
+
+#include <memory>
+
+#include "cuda_runtime_api.h"
+
+namespace ndfft::gpu {
+
+// Keeps `owner` until the work queued on `stream` has run or, during capture,
+// until the graph and its instances are gone. `ordinal` is the current GPU.
+void DeferRelease(int ordinal, cudaStream_t stream,
+                  std::shared_ptr<void> owner);
+
+// Drops the owners, on any GPU, whose time has come.
+void ReleaseFinished();
+
+}  // namespace ndfft::gpu
+
+#endif  // NDFFT_RUNTIME_CUDA_DEFERRED_RELEASE_H_

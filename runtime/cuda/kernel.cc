@@ -1,0 +1,145 @@
+#include "ndfft/runtime/cuda/kernel.h"
+
+#include <atomic>
+#include <cstdint>
+#include <limits>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+
+#include "absl/base/no_destructor.h"
+#include "absl/cleanup/cleanup.h"
+#include "absl/container/flat_hash_map.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "cuda_runtime_api.h"
+#include "ndfft/runtime/cpu/parallel_for.h"
+#include "ndfft/runtime/cuda/api.h"
+#include "ndfft/runtime/cuda/compiler.h"
+#include "ndfft/runtime/cuda/gpu.h"
+#include "ndfft/runtime/cuda/kernel_cache.h"
+#include "ndfft/runtime/status_macros.h"
+
+namespace ndfft::gpu {
+namespace {
+
+// The place of one kernel on one GPU. It never moves or goes.
+struct Slot {
+  std::mutex loading;  // Held by the one thread that fills `kernel`.
+  std::optional<Kernel> kernel;
+  std::atomic<const Kernel*> ready = nullptr;
+};
+
+Slot& SlotOf(Device device, const KernelSource& source) {
+  struct Slots {
+    std::mutex mutex;  // Guards `by_name`.
+    absl::flat_hash_map<std::string, std::unique_ptr<Slot>> by_name;
+  };
+  static absl::NoDestructor<Slots> slots;
+  const std::string name =
+      absl::StrCat(device.ordinal(), " ", source.header, " ", source.instance);
+  const std::lock_guard lock(slots->mutex);
+  std::unique_ptr<Slot>& slot = slots->by_name[name];
+  if (slot == nullptr) slot = std::make_unique<Slot>();
+  return *slot;
+}
+
+// Returns the cubin, with no log, from the disk if it is there.
+absl::StatusOr<Cubin> GetCubin(const KernelSource& source, int sm) {
+  NDFFT_ASSIGN_OR_RETURN(const std::string key, CompilationKey(source, sm));
+  const auto compile = [&]() -> absl::StatusOr<std::string> {
+    NDFFT_ASSIGN_OR_RETURN(const Cubin cubin, CompileKernel(source, sm));
+    return absl::StrCat(cubin.entry, "\n", cubin.image);
+  };
+  NDFFT_ASSIGN_OR_RETURN(const std::string both, LoadOrCompile(key, compile));
+  const size_t newline = both.find('\n');
+  return Cubin{.image = both.substr(newline + 1),
+               .entry = both.substr(0, newline)};
+}
+
+absl::StatusOr<Kernel> Load(Device device, const KernelSource& source) {
+  NDFFT_ASSIGN_OR_RETURN(const GpuLimits limits, GetLimits(device));
+  NDFFT_ASSIGN_OR_RETURN(const Cubin cubin, GetCubin(source, limits.sm));
+
+  const DeviceScope scope(device.ordinal());
+  const RelaxedCaptureScope relaxed;
+  cudaLibrary_t library = nullptr;
+  NDFFT_RETURN_IF_CUDA_ERROR(cudaLibraryLoadData(
+      &library, cubin.image.data(), nullptr, nullptr, 0, nullptr, nullptr, 0));
+  absl::Cleanup unload = [&] { Succeeded(cudaLibraryUnload(library)); };
+  cudaKernel_t kernel = nullptr;
+  NDFFT_RETURN_IF_CUDA_ERROR(
+      cudaLibraryGetKernel(&kernel, library, cubin.entry.c_str()));
+  // This also ends lazy loading, so that the first launch only enqueues.
+  cudaFuncAttributes attributes = {};
+  NDFFT_RETURN_IF_CUDA_ERROR(cudaFuncGetAttributes(&attributes, kernel));
+  NDFFT_RETURN_IF_CUDA_ERROR(cudaKernelSetAttributeForDevice(
+      kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+      limits.shared_bytes_per_block -
+          static_cast<int>(attributes.sharedSizeBytes),
+      device.ordinal()));
+  std::move(unload).Cancel();
+  return Kernel(kernel, /*can_overlap=*/limits.sm >= 90);
+}
+
+// A failure leaves the slot empty, so that a later call tries again.
+absl::Status Fill(Slot& slot, Device device, const KernelSource& source) {
+  const std::lock_guard lock(slot.loading);
+  if (slot.ready != nullptr) return absl::OkStatus();
+  NDFFT_ASSIGN_OR_RETURN(const Kernel kernel, Load(device, source));
+  slot.ready = &slot.kernel.emplace(kernel);
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::Status Kernel::Launch(const Stream& stream, const LaunchShape& shape,
+                            void** arguments) const {
+  if (shape.blocks == 0) return absl::OkStatus();
+  if (shape.blocks > std::numeric_limits<int32_t>::max()) {
+    return absl::InvalidArgumentError(absl::StrFormat(
+        "a launch has %d blocks, but must have fewer than 2^31", shape.blocks));
+  }
+  cudaLaunchAttribute overlap = {};
+  overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+  overlap.val.programmaticStreamSerializationAllowed = 1;
+  const cudaLaunchConfig_t config = {
+      .gridDim = dim3(static_cast<unsigned>(shape.blocks)),
+      .blockDim = dim3(shape.threads),
+      .dynamicSmemBytes = static_cast<size_t>(shape.shared_bytes),
+      .stream = static_cast<cudaStream_t>(stream.native_handle()),
+      .attrs = &overlap,
+      .numAttrs = shape.overlaps_previous && can_overlap_ ? 1U : 0U};
+  const DeviceScope device(stream.device().ordinal());
+  NDFFT_RETURN_IF_CUDA_ERROR(cudaLaunchKernelExC(&config, handle_, arguments));
+  return absl::OkStatus();
+}
+
+absl::StatusOr<std::vector<const Kernel*>> GetKernels(
+    Device device, absl::Span<const KernelSource> sources) {
+  std::vector<Slot*> slots;
+  std::vector<size_t> missing;
+  for (const KernelSource& source : sources) {
+    slots.push_back(&SlotOf(device, source));
+    if (slots.back()->ready == nullptr) missing.push_back(slots.size() - 1);
+  }
+  std::vector<absl::Status> results(sources.size());
+  cpu::ParallelFor(cpu::MaxThreads(), std::ssize(missing),
+                   [&](int64_t task, int /*worker*/) {
+                     const size_t i = missing[task];
+                     results[i] = Fill(*slots[i], device, sources[i]);
+                   });
+  std::vector<const Kernel*> kernels;
+  for (size_t i = 0; i < sources.size(); ++i) {
+    NDFFT_RETURN_IF_ERROR(results[i]);
+    kernels.push_back(slots[i]->ready);
+  }
+  return kernels;
+}
+
+const Kernel* FindKernel(Device device, const KernelSource& source) {
+  return SlotOf(device, source).ready;
+}
+
+}  // namespace ndfft::gpu

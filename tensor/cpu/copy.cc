@@ -1,0 +1,153 @@
+#include "ndfft/tensor/cpu/copy.h"
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+
+#include "ndfft/runtime/cpu/parallel_for.h"
+#include "ndfft/tensor/convert.h"
+#include "ndfft/tensor/copy_loops.h"
+#include "ndfft/tensor/layout.h"
+
+namespace ndfft::cpu {
+namespace {
+
+using internal::CopyLoop;
+using internal::CopyLoops;
+using internal::Stored;
+
+// A transposing tile's elements fit the first-level cache on both sides.
+constexpr int64_t kTileSide = 32;
+// Less than this is not worth another thread.
+constexpr int64_t kTaskElements = int64_t{1} << 16;
+
+// Copies the part of a matrix that the two loops cover.
+using TileFunction = void (*)(const void* from, void* to, CopyLoop rows,
+                              CopyLoop columns);
+
+template <typename From, typename To>
+void CopyTile(const void* from, void* to, CopyLoop rows, CopyLoop columns) {
+  const bool dense = columns.from_stride == 1 && columns.to_stride == 1;
+  for (int64_t row = 0; row < rows.extent; ++row) {
+    const From* source =
+        static_cast<const From*>(from) + row * rows.from_stride;
+    To* target = static_cast<To*>(to) + row * rows.to_stride;
+    if (internal::kSameType<From, To> && dense) {
+      std::memcpy(target, source, columns.extent * sizeof(To));
+      continue;
+    }
+    for (int64_t i = 0; i < columns.extent; ++i) {
+      // The memory holds the caller's types, not ours.
+      From value;
+      To converted;
+      std::memcpy(&value, source + i * columns.from_stride, sizeof(value));
+      Convert(value, converted);
+      std::memcpy(target + i * columns.to_stride, &converted, sizeof(To));
+    }
+  }
+}
+
+// Calls `select` with a value of the type that stores `dtype`.
+template <typename Select>
+TileFunction WithStored(DType dtype, Select select) {
+  const auto with_real = [&]<typename Real>(Real) {
+    return IsComplex(dtype) ? select(Stored<Real, 2>{})
+                            : select(Stored<Real, 1>{});
+  };
+  switch (RealDType(dtype)) {
+    case DType::kF16:
+      return with_real(internal::Float16{});
+    case DType::kBF16:
+      return with_real(internal::BFloat16{});
+    case DType::kF32:
+      return with_real(float{});
+    default:
+      return with_real(double{});
+  }
+}
+
+TileFunction SelectTileFunction(DType from, DType to) {
+  return WithStored(from, [to]<typename From>(From) {
+    return WithStored(
+        to, []<typename To>(To) -> TileFunction { return CopyTile<From, To>; });
+  });
+}
+
+int64_t CeilDivide(int64_t a, int64_t b) { return (a + b - 1) / b; }
+
+// Cuts each matrix of a copy into tiles, and numbers them.
+class Tiling {
+ public:
+  struct Tile {
+    int64_t from_offset = 0;
+    int64_t to_offset = 0;
+    CopyLoop rows;
+    CopyLoop columns;
+  };
+
+  Tiling(const TensorSpec& from, const TensorSpec& to)
+      : loops_(internal::MakeCopyLoops(from, to)) {
+    const int64_t area =
+        loops_.transposes ? kTileSide * kTileSide : kTaskElements;
+    const int64_t fewest_rows =
+        loops_.transposes ? std::min(loops_.rows.extent, kTileSide) : 1;
+    width_ = std::min(loops_.columns.extent, area / fewest_rows);
+    height_ = std::min(loops_.rows.extent, area / width_);
+    across_ = CeilDivide(loops_.columns.extent, width_);
+    down_ = CeilDivide(loops_.rows.extent, height_);
+  }
+
+  int64_t area() const { return width_ * height_; }
+
+  int64_t count() const {
+    int64_t count = across_ * down_;
+    for (const CopyLoop& loop : loops_.outer) count *= loop.extent;
+    return count;
+  }
+
+  Tile operator[](int64_t index) const {
+    Tile tile = {.rows = loops_.rows, .columns = loops_.columns};
+    const auto advance = [&](const CopyLoop& loop, int64_t steps,
+                             int64_t size) {
+      const int64_t start = index % steps * size;
+      index /= steps;
+      tile.from_offset += start * loop.from_stride;
+      tile.to_offset += start * loop.to_stride;
+      return std::min(size, loop.extent - start);
+    };
+    tile.columns.extent = advance(loops_.columns, across_, width_);
+    tile.rows.extent = advance(loops_.rows, down_, height_);
+    for (const CopyLoop& loop : loops_.outer) advance(loop, loop.extent, 1);
+    return tile;
+  }
+
+ private:
+  CopyLoops loops_;
+  int64_t width_, height_;  // Of a whole tile.
+  int64_t across_, down_;   // Tiles in a matrix.
+};
+
+}  // namespace
+
+void CopyStrided(int threads, const TensorSpec& from, const void* from_first,
+                 const TensorSpec& to, void* to_first) {
+  const TileFunction copy_tile = SelectTileFunction(from.dtype, to.dtype);
+  const int64_t from_bytes = internal::ElementBytes(from.dtype);
+  const int64_t to_bytes = internal::ElementBytes(to.dtype);
+  const Tiling tiling(from, to);
+  const int64_t tiles = tiling.count();
+  const int64_t per_task = kTaskElements / tiling.area();
+  ParallelFor(threads, CeilDivide(tiles, per_task), [&](int64_t task, int) {
+    const int64_t end = std::min(tiles, (task + 1) * per_task);
+    for (int64_t index = task * per_task; index < end; ++index) {
+      const Tiling::Tile tile = tiling[index];
+      copy_tile(static_cast<const std::byte*>(from_first) +
+                    tile.from_offset * from_bytes,
+                static_cast<std::byte*>(to_first) + tile.to_offset * to_bytes,
+                tile.rows, tile.columns);
+    }
+  });
+}
+
+}  // namespace ndfft::cpu

@@ -1,0 +1,85 @@
+#include "ndfft/tensor/cuda/copy_launch.h"
+
+#include <algorithm>
+#include <bit>
+#include <iterator>
+#include <string>
+
+#include "absl/strings/str_cat.h"
+#include "ndfft/tensor/copy_loops.h"
+#include "ndfft/tensor/layout.h"
+
+namespace ndfft::gpu::copy {
+namespace {
+
+using internal::CopyLoop;
+
+static_assert(std::size(Arguments{}.loops) >= kMaxRank);
+
+constexpr SourceFile kFiles[] = {
+#include "ndfft/tensor/cuda/kernel_sources.inc"
+};
+
+std::string StoredName(DType dtype) {
+  constexpr const char* kReals[] = {"ndfft::internal::Float16",
+                                    "ndfft::internal::BFloat16", "float",
+                                    "double"};
+  return absl::StrCat("ndfft::internal::Stored<",
+                      kReals[static_cast<int>(RealDType(dtype))], ", ",
+                      IsComplex(dtype) ? 2 : 1, ">");
+}
+
+// The loop that takes 2^log_step of `loop`'s steps at a time.
+Loop MakeLoop(const CopyLoop& loop, int log_step = 0) {
+  const Unsigned extent = ((loop.extent - 1) >> log_step) + 1;
+  const Signed step = extent > 1 ? Signed{1} << log_step : 0;
+  return {extent, ~Unsigned{0} / extent, loop.from_stride * step,
+          loop.to_stride * step};
+}
+
+// Tiles are square, unless one side of the matrix is shorter than that.
+int LogTileRows(const internal::CopyLoops& loops) {
+  if (!loops.transposes ||
+      loops.rows.extent * loops.columns.extent < kPerBlock / 2) {
+    return 0;
+  }
+  const auto log_side = [](const CopyLoop& loop) {
+    return static_cast<int>(std::bit_width<uint64_t>(loop.extent - 1));
+  };
+  const int log_columns = std::min(log_side(loops.columns), kLogPerBlock / 2);
+  return std::min(log_side(loops.rows), kLogPerBlock - log_columns);
+}
+
+}  // namespace
+
+KernelSource SourceFor(DType from, DType to) {
+  return {.files = kFiles,
+          .header = "ndfft/tensor/cuda/copy_kernel.h",
+          .instance = absl::StrCat("ndfft::gpu::copy::Copy<", StoredName(from),
+                                   ", ", StoredName(to), ">")};
+}
+
+Launch PlanLaunch(const TensorSpec& from, const TensorSpec& to) {
+  const internal::CopyLoops loops = internal::MakeCopyLoops(from, to);
+  Launch launch;
+  Arguments& a = launch.arguments;
+  a.count = internal::ElementCount(to.shape);
+  a.log_tile_rows = LogTileRows(loops);
+  a.columns = MakeLoop(loops.columns);
+  a.rows = MakeLoop(loops.rows);
+  const bool tiled = a.log_tile_rows > 0;
+  a.loops[a.rank++] =
+      MakeLoop(loops.columns, tiled ? kLogPerBlock - a.log_tile_rows : 0);
+  if (loops.rows.extent > 1) {
+    a.loops[a.rank++] = MakeLoop(loops.rows, a.log_tile_rows);
+  }
+  for (const CopyLoop& loop : loops.outer) a.loops[a.rank++] = MakeLoop(loop);
+
+  Unsigned steps = 1;
+  for (int i = 0; i < a.rank; ++i) steps *= a.loops[i].extent;
+  launch.blocks =
+      static_cast<int64_t>(tiled ? steps : (steps + kPerBlock - 1) / kPerBlock);
+  return launch;
+}
+
+}  // namespace ndfft::gpu::copy
