@@ -1,0 +1,164 @@
+#include "ndfft/fft/cpu/dft.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <utility>
+
+#include "absl/container/inlined_vector.h"
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "ndfft/fft/cpu/kernels.h"
+#include "ndfft/fft/math/tables.h"
+#include "ndfft/runtime/status_macros.h"
+
+namespace ndfft::cpu {
+namespace {
+
+using internal::HostMemory;
+using internal::HostTable;
+using internal::Roots;
+
+// The time that a stage takes for each pack, by radix, in about cycles.
+constexpr double kStageCost[kLargestRadix + 1] = {0,   2.4, 2.5, 2.9, 3.0, 3.8,
+                                                  3.9, 4.9, 4.2, 5.4, 5.4, 7.5,
+                                                  5.6, 8.5, 0,   0,   6.6};
+
+struct Radices {
+  absl::InlinedVector<int, 6> list;
+  double cost = 0;
+};
+
+// The cheapest radices, none above `largest`, whose product is n.
+Radices ChooseRadices(const Kernels& kernels, int64_t n, int largest) {
+  if (n == 1) return {};
+  Radices best = {.list = {}, .cost = HUGE_VAL};
+  for (int radix = largest; radix > 1; --radix) {
+    if (n % radix != 0 || kernels.radices[radix].middle == nullptr) continue;
+    Radices rest = ChooseRadices(kernels, n / radix, radix);
+    rest.cost += kStageCost[radix];
+    rest.list.insert(rest.list.begin(), radix);
+    if (rest.cost < best.cost) best = std::move(rest);
+  }
+  return best;
+}
+
+// Packs that lie a multiple of 2 KiB apart would share two sets of the cache.
+int64_t Padded(int64_t bytes, const Kernels& kernels) {
+  return bytes % 2048 == 0 ? bytes + std::max<int64_t>(64, kernels.pack_bytes())
+                           : bytes;
+}
+
+}  // namespace
+
+absl::StatusOr<Dft> Dft::Create(const Kernels& kernels, Lanes lanes,
+                                int64_t length) {
+  Dft dft;
+  dft.kernels_ = &kernels;
+  dft.lanes_ = lanes;
+  dft.packs_ = lanes == Lanes::kAlong ? length / kernels.lanes : length;
+  auto radices = ChooseRadices(kernels, dft.packs_, kLargestRadix).list;
+  if (lanes == Lanes::kAlong) radices.push_back(kernels.lanes);
+  while (radices.size() < 2) radices.push_back(1);
+  int64_t span = 1;
+  for (const int radix : radices) {
+    dft.stages_.push_back({.radix = radix, .span = span});
+    span *= radix;
+  }
+  NDFFT_RETURN_IF_ERROR(dft.PlacePacks());
+  NDFFT_RETURN_IF_ERROR(dft.FillTwiddles(length));
+  return dft;
+}
+
+// A column is an array with one padded dimension for each stage. The first
+// stage stores each butterfly where its index, with the digits reversed, says.
+absl::Status Dft::PlacePacks() {
+  const int64_t butterflies = packs_ / stages_[0].radix;
+  NDFFT_ASSIGN_OR_RETURN(
+      offsets_,
+      HostMemory::Allocate((packs_ + 1 + butterflies) * sizeof(int32_t)));
+  int32_t* const places = offsets_.as<int32_t>();
+  int32_t* const order = places + packs_ + 1;
+  const size_t count = stages_.size() - (lanes_ == Lanes::kAlong ? 1 : 0);
+
+  places[0] = order[0] = 0;
+  int64_t pitch = kernels_->pack_bytes();
+  for (size_t i = 0; i < count; ++i) {
+    const auto [radix, span, twiddles] = stages_[i];
+    for (int64_t j = span; j < span * radix; ++j) {
+      places[j] = static_cast<int32_t>(places[j - span] + pitch);
+    }
+    pitch = Padded(pitch * radix, *kernels_);
+  }
+  places[packs_] = static_cast<int32_t>(pitch);
+  column_bytes_ = pitch;
+
+  int64_t done = 1;
+  for (size_t i = count - 1; i > 0; --i) {
+    for (int64_t j = done; j < done * stages_[i].radix; ++j) {
+      order[j] = order[j - done] + places[stages_[i].span];
+    }
+    done *= stages_[i].radix;
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Dft::FillTwiddles(int64_t length) {
+  NDFFT_ASSIGN_OR_RETURN(const Roots roots, Roots::Create(length));
+  for (size_t i = 1; i < stages_.size(); ++i) {
+    auto& [radix, span, twiddles] = stages_[i];
+    const bool crosses = lanes_ == Lanes::kAlong && i + 1 == stages_.size();
+    const int lanes = crosses ? radix : 1;
+    const int64_t groups = (span + lanes - 1) / lanes;
+    const int64_t step = length / (span * radix);
+    NDFFT_ASSIGN_OR_RETURN(
+        HostTable table,
+        HostTable::Allocate(groups * lanes * (radix - 1), kernels_->precision));
+    for (int64_t group = 0; group < groups; ++group) {
+      const int64_t first = std::min(group * lanes, span - lanes);
+      for (int input = 1; input < radix; ++input) {
+        for (int lane = 0; lane < lanes; ++lane) {
+          table.SetLane(group * (radix - 1) + input - 1, lane, lanes,
+                        roots((first + lane) * input * step));
+        }
+      }
+    }
+    twiddles = table.data();
+    twiddles_.push_back(std::move(table));
+  }
+  return absl::OkStatus();
+}
+
+void Dft::Run(const View& in, int64_t columns, std::byte* buffer,
+              const View& out) const {
+  const int32_t* const places = offsets_.as<int32_t>();
+  const Work work = {.data = buffer,
+                     .extent = {packs_, columns},
+                     .column = column_bytes_,
+                     .places = places,
+                     .order = places + packs_ + 1};
+  const auto& radices = kernels_->radices;
+  const Stage* const first = &stages_.front();
+  const Stage* const last = &stages_.back();
+  radices[first->radix].first[in.interleaved](in, work);
+  if (first + 1 != last) {
+    Work column = work;
+    for (int64_t c = 0; c < columns; ++c, column.data += column_bytes_) {
+      for (const Stage* stage = first + 1; stage != last; ++stage) {
+        radices[stage->radix].middle(*stage, column);
+      }
+    }
+  }
+  (lanes_ == Lanes::kAlong
+       ? kernels_->cross
+       : radices[last->radix].last)[out.interleaved](*last, work, out);
+}
+
+size_t Dft::bytes() const {
+  size_t bytes = offsets_.bytes();
+  for (const HostTable& table : twiddles_) bytes += table.bytes();
+  return bytes;
+}
+
+}  // namespace ndfft::cpu

@@ -1,0 +1,53 @@
+#ifndef NDFFT_FFT_CPU_DFT_H_
+#define NDFFT_FFT_CPU_DFT_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "absl/container/inlined_vector.h"
+#include "absl/status/statusor.h"
+#include "ndfft/fft/cpu/kernels.h"
+#include "ndfft/fft/math/tables.h"
+
+namespace ndfft::cpu {
+
+// The forward complex DFT of columns of packs. Immutable.
+class Dft {
+ public:
+  // Whether a line of `length` points can be transformed along itself.
+  static bool FitsAlong(const Kernels& kernels, int64_t length) {
+    return length % kernels.lanes == 0 &&
+           length / kernels.lanes >= kernels.lanes;
+  }
+
+  // `length` has no prime factor above 13, and a column takes less than 1 GiB.
+  static absl::StatusOr<Dft> Create(const Kernels& kernels, Lanes lanes,
+                                    int64_t length);
+
+  // `in` and `out` may be the same memory. `buffer` is aligned to a cache line
+  // and has column_bytes() for each column.
+  void Run(const View& in, int64_t columns, std::byte* buffer,
+           const View& out) const;
+
+  int64_t column_bytes() const { return column_bytes_; }
+  size_t bytes() const;
+
+ private:
+  Dft() = default;
+
+  absl::Status PlacePacks();
+  absl::Status FillTwiddles(int64_t length);
+
+  const Kernels* kernels_ = nullptr;
+  Lanes lanes_ = Lanes::kAcross;
+  int64_t packs_ = 1;
+  int64_t column_bytes_ = 0;
+  absl::InlinedVector<Stage, 6> stages_;  // At least two.
+  internal::HostMemory offsets_;          // Work::places, then Work::order.
+  std::vector<internal::HostTable> twiddles_;
+};
+
+}  // namespace ndfft::cpu
+
+#endif  // NDFFT_FFT_CPU_DFT_H_

@@ -1,0 +1,151 @@
+// The vector code of the CPU engine, as a table of functions for each
+// instruction set and precision. Everything else is compiled just once.
+//
+// Kernels work on packs: a vector of real parts and one of imaginary parts.
+// The lanes of a pack lie either across lines, and hold the same point of each,
+// or along one line, and hold neighbouring points. A column is the packs of one
+// such group of lines, or of that one line. All distances are in bytes.
+
+#ifndef NDFFT_FFT_CPU_KERNELS_H_
+#define NDFFT_FFT_CPU_KERNELS_H_
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+#include "absl/types/span.h"
+#include "ndfft/fft/math/complex.h"
+#include "ndfft/fft/planner/element.h"
+
+namespace ndfft::cpu {
+
+enum class Lanes { kAcross, kAlong };
+
+// Where the packs of a few columns lie, in compute precision.
+struct View {
+  std::byte* data = nullptr;
+  int64_t imag = 0;    // From the first vector of a pack to the second.
+  int64_t next = 0;    // From one pack of a column to the next.
+  int64_t column = 0;  // From one column to the next.
+  bool interleaved = false;
+  bool conjugate = false;  // When read, and when written.
+  double scale = 1;        // When written.
+};
+
+// How many packs a kernel works on.
+struct Extent {
+  int64_t packs = 1;
+  int64_t columns = 1;
+};
+
+// One stage of a DFT by decimation in time. It joins DFTs of `span` packs into
+// ones that are `radix` times as long.
+struct Stage {
+  int radix = 1;
+  int64_t span = 1;
+  const void* twiddles = nullptr;
+};
+
+// The buffer in which the stages work in place.
+struct Work {
+  std::byte* data = nullptr;
+  Extent extent = {};
+  int64_t column = 0;
+  const int32_t* places = nullptr;  // The offset of each pack in its column.
+  const int32_t* order = nullptr;   // The same for each first butterfly.
+};
+
+// Arrays of two are indexed by View::interleaved.
+struct RadixKernels {
+  void (*first[2])(const View& in, const Work& work);
+  void (*middle)(const Stage& stage, const Work& work);
+  void (*last[2])(const Stage& stage, const Work& work, const View& out);
+};
+
+inline constexpr int kLargestRadix = 16;
+
+// The factors exp(-2 pi i k phase / n) for pack k of each column.
+struct Twiddles {
+  // Root j is fine[j % 2^shift] * coarse[j / 2^shift].
+  const internal::Complex<double>* fine = nullptr;
+  const internal::Complex<double>* coarse = nullptr;
+  int shift = 0;
+  int64_t phase = 0;         // Of the first line.
+  int64_t column_phase = 0;  // What each column adds to it.
+  // For each k, a pack of what the lanes add.
+  const std::byte* lanes = nullptr;
+};
+
+// A rectangle of cells to be copied between memory and a buffer.
+struct Grid {
+  struct Axis {
+    int64_t count = 1;
+    int64_t memory = 0;
+    int64_t buffer = 0;
+  };
+  std::byte* memory = nullptr;
+  std::byte* buffer = nullptr;
+  Axis outer = {};
+  Axis inner = {};
+  // Within a cell: between the rows of a square, or the parts of a value.
+  int64_t memory_step = 0;
+  int64_t buffer_step = 0;
+  bool negate = false;  // A complex cell's imaginary part; all of a real one.
+};
+
+// What a cell of a grid is.
+enum class Cell {
+  kReal,
+  kComplex,
+  kVector,        // As many neighbouring reals as there are lanes.
+  kPack,          // As many neighbouring complex values, split in the buffer.
+  kReversedPack,  // The same, with the lanes in the opposite order.
+  kSquare,        // A vector from each of as many rows, transposed.
+  kBroadcast,     // Loads only: one real for all lanes.
+};
+using Movers = std::array<void (*)(const Grid&), 7>;  // By Cell.
+
+struct Kernels {
+  const char* name = "";
+  internal::Precision precision = internal::Precision::kF32;
+  int lanes = 1;
+  int real_bytes = 4;
+
+  int64_t vector_bytes() const { return int64_t{lanes} * real_bytes; }
+  int64_t pack_bytes() const { return 2 * vector_bytes(); }
+
+  // By radix; null where there is none.
+  std::array<RadixKernels, kLargestRadix + 1> radices = {};
+  // The last stage along a line, whose radix is the number of lanes. Indexed by
+  // View::interleaved. Its twiddles are packs.
+  void (*cross[2])(const Stage& stage, const Work& work, const View& out) = {};
+
+  // The steps between the DFT of n / 2 packed points and the n / 2 + 1 bins of
+  // a real one, as in butterfly.h. Indexed by Lanes. `extent` counts the packs
+  // of the n / 2 points, and `in` and `out` do not overlap. Along a line, the
+  // input of `unpack` is split and has room for one more point.
+  using Pairing = void (*)(const View& in, const void* roots, Extent extent,
+                           const View& out);
+  Pairing unpack[2] = {};
+  Pairing pack[2] = {};
+
+  // These three may work in place.
+  void (*multiply)(const View& a, const View& b, Extent extent,
+                   const View& out) = nullptr;
+  void (*twiddle)(const View& in, const Twiddles& twiddles, Extent extent,
+                  const View& out) = nullptr;
+  // Multiplies each real of `x` by the one in its place in `window`.
+  void (*taper)(const View& x, const View& window, Extent extent) = nullptr;
+
+  // By the Precision of the memory.
+  std::array<Movers, 4> loads = {};
+  std::array<Movers, 4> stores = {};
+};
+
+// The kernels that this processor can run, widest first; never none.
+// `precision` is kF32 or kF64.
+absl::Span<const Kernels> SupportedKernels(internal::Precision precision);
+
+}  // namespace ndfft::cpu
+
+#endif  // NDFFT_FFT_CPU_KERNELS_H_

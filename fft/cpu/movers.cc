@@ -1,0 +1,165 @@
+// Copies between memory, of any precision and layout, and a buffer of packs.
+
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+
+#include "ndfft/fft/cpu/kernels.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "ndfft/fft/cpu/movers.cc"
+#include "hwy/foreach_target.h"  // Must come before highway.h.
+#include "hwy/highway.h"
+#include "ndfft/fft/cpu/pack-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace ndfft::cpu::HWY_NAMESPACE {
+namespace {
+
+// Loads the lanes of `d` from values of type Stored.
+template <typename Stored, typename D>
+HWY_INLINE hn::Vec<D> Widen(D d, const std::byte* from) {
+  const auto stored =
+      hn::LoadU(hn::Rebind<Stored, D>(), reinterpret_cast<const Stored*>(from));
+  if constexpr (std::is_same_v<Stored, hn::TFromD<D>>) {
+    return stored;
+  } else {
+    return hn::PromoteTo(d, stored);
+  }
+}
+
+template <typename Stored, typename V>
+HWY_INLINE void Narrow(V vector, std::byte* to) {
+  const hn::Rebind<Stored, hn::DFromV<V>> d;
+  if constexpr (std::is_same_v<Stored, hn::TFromV<V>>) {
+    hn::StoreU(vector, d, reinterpret_cast<Stored*>(to));
+  } else {
+    hn::StoreU(hn::DemoteTo(d, vector), d, reinterpret_cast<Stored*>(to));
+  }
+}
+
+// Moves cells between memory of type Stored and a buffer of type T.
+template <typename T, typename Stored, bool kLoad>
+class Mover {
+ public:
+  template <Cell kCell>
+  static void Move(const Grid& cells) {
+    const Grid grid = cells;
+    const T sign = grid.negate ? -1 : 1;
+    for (int64_t i = 0; i < grid.outer.count; ++i) {
+      std::byte* memory = grid.memory + i * grid.outer.memory;
+      std::byte* buffer = grid.buffer + i * grid.outer.buffer;
+      for (int64_t j = 0; j < grid.inner.count; ++j) {
+        MoveCell<kCell>(grid, sign, memory, buffer);
+        memory += grid.inner.memory;
+        buffer += grid.inner.buffer;
+      }
+    }
+  }
+
+ private:
+  using One = hn::CappedTag<T, 1>;
+  static constexpr int kStoredBytes = kLanes<T> * sizeof(Stored);
+
+  template <Cell kCell>
+  static HWY_INLINE void MoveCell(const Grid& grid, T sign, std::byte* memory,
+                                  std::byte* buffer) {
+    if constexpr (kCell == Cell::kReal) {
+      MoveReals(One(), sign, memory, buffer);
+    } else if constexpr (kCell == Cell::kComplex) {
+      MoveReals(One(), 1, memory, buffer);
+      MoveReals(One(), sign, memory + sizeof(Stored),
+                buffer + grid.buffer_step);
+    } else if constexpr (kCell == Cell::kVector) {
+      MoveReals(Tag<T>(), sign, memory, buffer);
+    } else if constexpr (kCell == Cell::kSquare) {
+      MoveSquare(grid, memory, buffer);
+    } else if constexpr (kCell == Cell::kBroadcast) {
+      const T value = hn::GetLane(Widen<Stored>(One(), memory));
+      StoreVector<T>(hn::Set(Tag<T>(), sign * value), buffer);
+    } else {
+      MovePack<kCell == Cell::kReversedPack>(sign, memory, buffer);
+    }
+  }
+
+  template <typename D>
+  static HWY_INLINE void MoveReals(D d, T sign, std::byte* memory,
+                                   std::byte* buffer) {
+    if constexpr (kLoad) {
+      Narrow<T>(Widen<Stored>(d, memory) * hn::Set(d, sign), buffer);
+    } else {
+      Narrow<Stored>(Widen<T>(d, buffer) * hn::Set(d, sign), memory);
+    }
+  }
+
+  template <bool kReversed>
+  static HWY_INLINE void MovePack(T sign, std::byte* memory,
+                                  std::byte* buffer) {
+    const Tag<T> d;
+    Pack<T> z = kLoad ? Deinterleave<T>(Widen<Stored>(d, memory),
+                                        Widen<Stored>(d, memory + kStoredBytes))
+                      : LoadSplit<T>(buffer);
+    z.im *= sign;
+    if constexpr (kReversed) z = Reversed<T>(z);
+    if constexpr (kLoad) {
+      StoreSplit<T>(z, buffer);
+    } else {
+      Vector<T> low;
+      Vector<T> high;
+      Interleave<T>({z.re}, {z.im}, low, high);
+      Narrow<Stored>(low, memory);
+      Narrow<Stored>(high, memory + kStoredBytes);
+    }
+  }
+
+  static HWY_INLINE void MoveSquare(const Grid& grid, std::byte* memory,
+                                    std::byte* buffer) {
+    Vector<T> rows[kLanes<T>];
+    NDFFT_UNROLLED for (int i = 0; i < kLanes<T>; ++i) {
+      rows[i] = kLoad ? Widen<Stored>(Tag<T>(), memory + i * grid.memory_step)
+                      : LoadVector<T>(buffer + i * grid.buffer_step);
+    }
+    Transpose<T>(rows);
+    NDFFT_UNROLLED for (int i = 0; i < kLanes<T>; ++i) {
+      if constexpr (kLoad) {
+        StoreVector<T>(rows[i], buffer + i * grid.buffer_step);
+      } else {
+        Narrow<Stored>(rows[i], memory + i * grid.memory_step);
+      }
+    }
+  }
+};
+
+template <typename T, typename Stored, bool kLoad>
+Movers MoversOf() {
+  using M = Mover<T, Stored, kLoad>;
+  return {M::template Move<Cell::kReal>,
+          M::template Move<Cell::kComplex>,
+          M::template Move<Cell::kVector>,
+          M::template Move<Cell::kPack>,
+          M::template Move<Cell::kReversedPack>,
+          M::template Move<Cell::kSquare>,
+          kLoad ? M::template Move<Cell::kBroadcast> : nullptr};
+}
+
+template <typename T, typename Stored>
+void AddMoversOf(internal::Precision stored, Kernels& kernels) {
+  kernels.loads[static_cast<int>(stored)] = MoversOf<T, Stored, true>();
+  kernels.stores[static_cast<int>(stored)] = MoversOf<T, Stored, false>();
+}
+
+}  // namespace
+
+void AddMovers(Kernels& kernels) {
+  using internal::Precision;
+  if (kernels.precision == Precision::kF64) {
+    AddMoversOf<double, double>(Precision::kF64, kernels);
+  } else {
+    AddMoversOf<float, float>(Precision::kF32, kernels);
+    AddMoversOf<float, hwy::float16_t>(Precision::kF16, kernels);
+    AddMoversOf<float, hwy::bfloat16_t>(Precision::kBF16, kernels);
+  }
+}
+
+}  // namespace ndfft::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();

@@ -1,0 +1,189 @@
+// Packs in registers, and their ways to and from memory.
+
+#if defined(NDFFT_FFT_CPU_PACK_INL_H_) == defined(HWY_TARGET_TOGGLE)
+#ifdef NDFFT_FFT_CPU_PACK_INL_H_
+#undef NDFFT_FFT_CPU_PACK_INL_H_
+#else
+#define NDFFT_FFT_CPU_PACK_INL_H_
+#endif
+
+#include <cstddef>
+
+#include "hwy/highway.h"
+#include "ndfft/fft/cpu/kernels.h"
+#include "ndfft/fft/math/complex.h"
+
+// Before a loop over an array that must stay in registers.
+#define NDFFT_UNROLLED _Pragma("GCC unroll 16")
+
+HWY_BEFORE_NAMESPACE();
+namespace ndfft::cpu::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+using internal::Complex;
+
+template <typename T>
+using Tag = hn::ScalableTag<T>;
+template <typename T>
+using Vector = hn::Vec<Tag<T>>;
+template <typename T>
+inline constexpr int kLanes = hn::MaxLanes(Tag<T>());
+inline constexpr int kVectorBytes = kLanes<float> * sizeof(float);
+inline constexpr int kPackBytes = 2 * kVectorBytes;
+
+// The butterflies use plain operators, which the compiler's own vectors have.
+template <typename T>
+struct Native {
+  // NOLINTNEXTLINE(modernize-use-using): GCC would drop the attribute.
+  typedef T Type __attribute__((vector_size(kVectorBytes)));
+};
+template <typename T>
+using Pack = Complex<typename Native<T>::Type>;
+
+template <typename T>
+HWY_INLINE Vector<T> LoadVector(const std::byte* from) {
+  return hn::LoadU(Tag<T>(), reinterpret_cast<const T*>(from));
+}
+
+template <typename T>
+HWY_INLINE void StoreVector(Vector<T> vector, std::byte* to) {
+  hn::StoreU(vector, Tag<T>(), reinterpret_cast<T*>(to));
+}
+
+template <typename T>
+HWY_INLINE Pack<T> LoadSplit(const std::byte* from,
+                             int64_t imag = kVectorBytes) {
+  return {LoadVector<T>(from).raw, LoadVector<T>(from + imag).raw};
+}
+
+template <typename T>
+HWY_INLINE void StoreSplit(const Pack<T>& z, std::byte* to,
+                           int64_t imag = kVectorBytes) {
+  StoreVector<T>({z.re}, to);
+  StoreVector<T>({z.im}, to + imag);
+}
+
+// AVX2 shuffles are fast only within halves or between whole halves, so the
+// next three functions have a case for its width.
+
+// Splits the interleaved values in `low` and `high`.
+template <typename T>
+HWY_INLINE Pack<T> Deinterleave(Vector<T> low, Vector<T> high) {
+  const Tag<T> d;
+  if constexpr (kVectorBytes == 32) {
+    const auto a = hn::ConcatLowerLower(d, high, low).raw;
+    const auto b = hn::ConcatUpperUpper(d, high, low).raw;
+    if constexpr (sizeof(T) == 4) {
+      return {__builtin_shufflevector(a, b, 0, 2, 8, 10, 4, 6, 12, 14),
+              __builtin_shufflevector(a, b, 1, 3, 9, 11, 5, 7, 13, 15)};
+    } else {
+      return {__builtin_shufflevector(a, b, 0, 4, 2, 6),
+              __builtin_shufflevector(a, b, 1, 5, 3, 7)};
+    }
+  } else {
+    return {hn::ConcatEven(d, high, low).raw, hn::ConcatOdd(d, high, low).raw};
+  }
+}
+
+template <typename T>
+HWY_INLINE void Interleave(Vector<T> a, Vector<T> b, Vector<T>& low,
+                           Vector<T>& high) {
+  const Tag<T> d;
+  low = hn::InterleaveWholeLower(d, a, b);
+  high = hn::InterleaveWholeUpper(d, a, b);
+}
+
+template <typename T>
+HWY_INLINE void Transpose(Vector<T> (&rows)[kLanes<T>]) {
+  const Tag<T> d;
+  constexpr bool kByHalves = kVectorBytes == 32;
+  constexpr int kSide = kByHalves ? kLanes<T> / 2 : kLanes<T>;
+  if constexpr (kByHalves) {
+    NDFFT_UNROLLED for (int i = 0; i < kSide; ++i) {
+      const Vector<T> upper = rows[i];
+      rows[i] = hn::ConcatLowerLower(d, rows[i + kSide], upper);
+      rows[i + kSide] = hn::ConcatUpperUpper(d, rows[i + kSide], upper);
+    }
+  }
+  // Each perfect shuffle moves one bit of an index from rows to lanes.
+  constexpr int kRounds = hwy::FloorLog2(kSide);
+  NDFFT_UNROLLED for (int round = 0; round < kRounds; ++round) {
+    Vector<T> next[kLanes<T>];
+    NDFFT_UNROLLED for (int i = 0; i < kLanes<T>; i += 2) {
+      const int from = i / kSide * kSide + i % kSide / 2;
+      const Vector<T> a = rows[from];
+      const Vector<T> b = rows[from + kSide / 2];
+      if constexpr (kByHalves) {
+        next[i] = hn::InterleaveLower(d, a, b);
+        next[i + 1] = hn::InterleaveUpper(d, a, b);
+      } else {
+        Interleave<T>(a, b, next[i], next[i + 1]);
+      }
+    }
+    NDFFT_UNROLLED for (int i = 0; i < kLanes<T>; ++i) rows[i] = next[i];
+  }
+}
+
+template <typename T>
+HWY_INLINE Pack<T> Reversed(const Pack<T>& z) {
+  const Tag<T> d;
+  return {hn::Reverse(d, Vector<T>{z.re}).raw,
+          hn::Reverse(d, Vector<T>{z.im}).raw};
+}
+
+// Reads the packs of a view. Where `interleaved` is a constant, so is the path.
+template <typename T>
+class Reader {
+ public:
+  HWY_INLINE Reader(const View& view, bool interleaved)
+      : sign_(hn::Set(Tag<T>(), view.conjugate ? T{-0.0} : T{0})),
+        imag_(view.imag),
+        interleaved_(interleaved) {}
+  HWY_INLINE explicit Reader(const View& view)
+      : Reader(view, view.interleaved) {}
+
+  HWY_INLINE Pack<T> operator()(const std::byte* from) const {
+    const Pack<T> z = interleaved_
+                          ? Deinterleave<T>(LoadVector<T>(from),
+                                            LoadVector<T>(from + kVectorBytes))
+                          : LoadSplit<T>(from, imag_);
+    return {z.re, hn::Xor(Vector<T>{z.im}, sign_).raw};
+  }
+
+ private:
+  Vector<T> sign_;
+  int64_t imag_;
+  bool interleaved_;
+};
+
+// Writes the packs of a view, likewise.
+template <typename T>
+class Writer {
+ public:
+  HWY_INLINE Writer(const View& view, bool interleaved)
+      : re_factor_(static_cast<T>(view.scale)),
+        im_factor_(view.conjugate ? -re_factor_ : re_factor_),
+        imag_(view.imag),
+        interleaved_(interleaved) {}
+  HWY_INLINE explicit Writer(const View& view)
+      : Writer(view, view.interleaved) {}
+
+  HWY_INLINE void operator()(const Pack<T>& z, std::byte* to) const {
+    Vector<T> first = {z.re * re_factor_};
+    Vector<T> second = {z.im * im_factor_};
+    if (interleaved_) Interleave<T>(first, second, first, second);
+    StoreVector<T>(first, to);
+    StoreVector<T>(second, to + (interleaved_ ? kVectorBytes : imag_));
+  }
+
+ private:
+  T re_factor_;
+  T im_factor_;
+  int64_t imag_;
+  bool interleaved_;
+};
+
+}  // namespace ndfft::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif  // NDFFT_FFT_CPU_PACK_INL_H_

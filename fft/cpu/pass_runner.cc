@@ -1,0 +1,191 @@
+#include "ndfft/fft/cpu/pass_runner.h"
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <mutex>
+#include <string>
+#include <utility>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
+#include "absl/types/span.h"
+#include "ndfft/fft/cpu/sweep_runner.h"
+#include "ndfft/fft/cpu/tiling.h"
+#include "ndfft/fft/math/tables.h"
+#include "ndfft/fft/planner/explain.h"
+#include "ndfft/runtime/cpu/parallel_for.h"
+#include "ndfft/runtime/status_macros.h"
+
+namespace ndfft::cpu {
+namespace {
+
+using internal::Addresses;
+using internal::HostMemory;
+using internal::Port;
+using internal::Slot;
+
+// Less work than this is not worth waking a thread for.
+constexpr double kTaskCycles = 60'000;
+// Enough tasks that a slow thread does not keep the others waiting.
+constexpr int64_t kTasksPerThread = 8;
+
+thread_local HostMemory thread_buffers;
+thread_local HostMemory thread_cells;
+
+absl::Status Reserve(HostMemory& memory, size_t bytes) {
+  if (memory.bytes() >= bytes) return absl::OkStatus();
+  memory = {};
+  NDFFT_ASSIGN_OR_RETURN(memory, HostMemory::Allocate(bytes));
+  return absl::OkStatus();
+}
+
+// Calls body(begin, end) on parts of [0, count), which takes `cycles` in all.
+template <typename Body>
+absl::Status Share(int threads, int64_t count, double cycles,
+                   const Body& body) {
+  if (threads == 1 || cycles < 2 * kTaskCycles) return body(0, count);
+  const int64_t tasks =
+      std::min({count, threads * kTasksPerThread,
+                static_cast<int64_t>(std::min(cycles / kTaskCycles, 1e9))});
+  const auto start = [&](int64_t task) {
+    return task * (count / tasks) + std::min(task, count % tasks);
+  };
+  std::mutex mutex;
+  absl::Status status;
+  ParallelFor(threads, tasks, [&](int64_t task, int /*worker*/) {
+    if (absl::Status own = body(start(task), start(task + 1)); !own.ok()) {
+      const std::lock_guard lock(mutex);
+      status = std::move(own);
+    }
+  });
+  return status;
+}
+
+std::byte* Bytes(const void* address, int64_t offset) {
+  if (address == nullptr) return nullptr;
+  return static_cast<std::byte*>(const_cast<void*>(address)) + offset;
+}
+
+Planes PlanesOf(const Port& port, const Addresses& at, std::byte* cell) {
+  const int64_t offset = port.byte_offset;
+  switch (port.slot) {
+    case Slot::kInput:
+      return {Bytes(at.input, offset), Bytes(at.input_imag, offset)};
+    case Slot::kOutput:
+      return {Bytes(at.output, offset), Bytes(at.output_imag, offset)};
+    case Slot::kSecond:
+      return {Bytes(at.second, offset)};
+    case Slot::kScratch:
+      return {Bytes(at.scratch, offset)};
+    case Slot::kCell:
+      break;
+  }
+  return {cell};
+}
+
+SweepMemory MemoryOf(const internal::Sweep& sweep, const Addresses& addresses,
+                     const internal::Strides& item, std::byte* full_cell,
+                     std::byte* empty_cell) {
+  SweepMemory memory = {
+      .source = PlanesOf(sweep.source, addresses, full_cell),
+      .target = PlanesOf(sweep.target, addresses, empty_cell),
+      .window = Bytes(addresses.second, 0),
+      .filter = Bytes(addresses.scratch,
+                      sweep.filter ? sweep.filter->byte_offset : 0),
+      .item = item};
+  if (sweep.source.slot == Slot::kCell) memory.item.source = 0;
+  if (sweep.target.slot == Slot::kCell) memory.item.target = 0;
+  return memory;
+}
+
+absl::Status RunSweep(const SweepRunner& sweep, const SweepMemory& memory,
+                      int threads) {
+  return Share(threads, sweep.tiles(), sweep.tiling().cycles,
+               [&](int64_t begin, int64_t end) {
+                 HostMemory& buffers = thread_buffers;
+                 NDFFT_RETURN_IF_ERROR(Reserve(buffers, sweep.buffer_bytes()));
+                 sweep.Run(memory, begin, end, buffers.data());
+                 return absl::OkStatus();
+               });
+}
+
+}  // namespace
+
+absl::StatusOr<PassRunner> PassRunner::Create(absl::Span<const Kernels> kernels,
+                                              const internal::Pass& pass) {
+  PassRunner runner;
+  runner.pass_ = pass;
+  runner.sweeps_.reserve(pass.sweeps.size());
+  for (const internal::Sweep& sweep : pass.sweeps) {
+    const Tiling tiling = ChooseTiling(kernels, sweep, SweepLoops(pass, sweep));
+    NDFFT_ASSIGN_OR_RETURN(SweepRunner one, SweepRunner::Create(sweep, tiling));
+    runner.sweeps_.push_back(std::move(one));
+    runner.item_cycles_ += tiling.cycles;
+  }
+  runner.items_ = Count(pass.outer);
+  const int64_t bytes =
+      pass.cell_size * internal::Element{pass.precision}.bytes();
+  runner.cell_bytes_ = (bytes + 63) / 64 * 64;
+  return runner;
+}
+
+absl::Status PassRunner::Run(const Addresses& addresses, int threads) const {
+  if (sweeps_.size() == 1) {
+    const SweepRunner& sweep = sweeps_[0];
+    return RunSweep(sweep,
+                    MemoryOf(sweep.sweep(), addresses, {}, nullptr, nullptr),
+                    threads);
+  }
+  // Each thread takes whole items, as long as that keeps them all busy. They
+  // share each of the rest if those are large enough.
+  const bool large = item_cycles_ >= 4 * kTaskCycles * threads;
+  const int64_t whole = large ? items_ - items_ % threads : items_;
+  if (whole > 0) {
+    NDFFT_RETURN_IF_ERROR(Share(
+        threads, whole, item_cycles_ * static_cast<double>(whole),
+        [&](int64_t begin, int64_t end) {
+          return RunItems(addresses, begin, end, whole == 1 ? threads : 1);
+        }));
+  }
+  return RunItems(addresses, whole, items_, threads);
+}
+
+absl::Status PassRunner::RunItems(const Addresses& addresses, int64_t begin,
+                                  int64_t end, int threads) const {
+  HostMemory& cells = thread_cells;
+  NDFFT_RETURN_IF_ERROR(Reserve(cells, cell_bytes_ * (sweeps_.size() - 1)));
+  for (int64_t index = begin; index < end; ++index) {
+    internal::Strides item;
+    Advance(item, pass_.outer, index);
+    std::byte* full = nullptr;
+    std::byte* empty = cells.data();
+    for (const SweepRunner& sweep : sweeps_) {
+      NDFFT_RETURN_IF_ERROR(
+          RunSweep(sweep, MemoryOf(sweep.sweep(), addresses, item, full, empty),
+                   threads));
+      if (&sweep != &sweeps_.back())
+        full = std::exchange(empty, empty + cell_bytes_);
+    }
+  }
+  return absl::OkStatus();
+}
+
+void PassRunner::ListTables(TableSizes& sizes) const {
+  for (const SweepRunner& sweep : sweeps_) sweep.ListTables(sizes);
+}
+
+std::string PassRunner::Explain() const {
+  std::string text = internal::Explain(pass_);
+  const char* separator = "; ";
+  for (const SweepRunner& sweep : sweeps_) {
+    const Tiling& tiling = sweep.tiling();
+    absl::StrAppend(&text, std::exchange(separator, ", "), tiling.kernels->name,
+                    tiling.lanes == Lanes::kAlong ? " along " : " across ",
+                    tiling.columns * tiling.column_lines());
+  }
+  return text;
+}
+
+}  // namespace ndfft::cpu

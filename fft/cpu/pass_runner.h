@@ -1,0 +1,47 @@
+#ifndef NDFFT_FFT_CPU_PASS_RUNNER_H_
+#define NDFFT_FFT_CPU_PASS_RUNNER_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/types/span.h"
+#include "ndfft/fft/cpu/kernels.h"
+#include "ndfft/fft/cpu/sweep_runner.h"
+#include "ndfft/fft/executable.h"
+#include "ndfft/fft/planner/pass.h"
+
+namespace ndfft::cpu {
+
+// Shares the items or the tiles of a pass among threads. Each thread keeps its
+// buffers and cells from call to call, until it ends. Immutable.
+class PassRunner {
+ public:
+  static absl::StatusOr<PassRunner> Create(absl::Span<const Kernels> kernels,
+                                           const internal::Pass& pass);
+
+  // Returns ResourceExhausted if a thread cannot get its buffers.
+  absl::Status Run(const internal::Addresses& addresses, int threads) const;
+
+  void ListTables(TableSizes& sizes) const;
+  std::string Explain() const;
+
+ private:
+  PassRunner() = default;
+
+  absl::Status RunItems(const internal::Addresses& addresses, int64_t begin,
+                        int64_t end, int threads) const;
+
+  internal::Pass pass_;
+  std::vector<SweepRunner> sweeps_;
+  int64_t items_ = 1;
+  double item_cycles_ = 0;
+  int64_t cell_bytes_ = 0;
+};
+
+}  // namespace ndfft::cpu
+
+#endif  // NDFFT_FFT_CPU_PASS_RUNNER_H_

@@ -1,0 +1,49 @@
+#ifndef NDFFT_FFT_CPU_PROGRAM_RUNNER_H_
+#define NDFFT_FFT_CPU_PROGRAM_RUNNER_H_
+
+#include <cstddef>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/types/span.h"
+#include "ndfft/fft/cpu/kernels.h"
+#include "ndfft/fft/cpu/pass_runner.h"
+#include "ndfft/fft/executable.h"
+#include "ndfft/fft/planner/pass.h"
+#include "ndfft/fft/planner/transform.h"
+#include "ndfft/runtime/stream.h"
+
+namespace ndfft::cpu {
+
+// A program bound to kernels. It runs before Run returns.
+class ProgramRunner : public internal::Executable {
+ public:
+  // Plans `transform` for the fast kernels of this processor.
+  static absl::StatusOr<std::unique_ptr<ProgramRunner>> Create(
+      const internal::Transform& transform);
+
+  // Each sweep takes whichever of `kernels` suits it best.
+  static absl::StatusOr<std::unique_ptr<ProgramRunner>> Create(
+      absl::Span<const Kernels> kernels, const internal::Program& program);
+
+  absl::Status Run(const internal::Addresses& addresses, int threads) const;
+  absl::Status Run(const Stream& stream,
+                   const internal::Addresses& addresses) const override {
+    return Run(addresses, stream.cpu_threads());
+  }
+
+  size_t workspace_bytes() const override { return workspace_bytes_; }
+  size_t retained_bytes() const override;
+  std::string Explain() const override;
+
+ private:
+  std::vector<PassRunner> passes_;
+  size_t workspace_bytes_ = 0;
+};
+
+}  // namespace ndfft::cpu
+
+#endif  // NDFFT_FFT_CPU_PROGRAM_RUNNER_H_

@@ -1,0 +1,42 @@
+// The tables of a sweep. Plans that need equal ones share them. Each function
+// is thread-safe, and returns ResourceExhausted if memory is short.
+
+#ifndef NDFFT_FFT_CPU_SHARED_TABLES_H_
+#define NDFFT_FFT_CPU_SHARED_TABLES_H_
+
+#include <cstdint>
+#include <memory>
+
+#include "absl/status/statusor.h"
+#include "ndfft/fft/cpu/dft.h"
+#include "ndfft/fft/cpu/tiling.h"
+#include "ndfft/fft/math/tables.h"
+#include "ndfft/fft/planner/element.h"
+#include "ndfft/fft/planner/pass.h"
+
+namespace ndfft::cpu {
+
+using Table = std::shared_ptr<const internal::HostTable>;
+
+absl::StatusOr<std::shared_ptr<const Dft>> SharedDft(const Tiling& tiling,
+                                                     int64_t length);
+
+// The roots for Kernels::pack and unpack, for a real `length`.
+absl::StatusOr<Table> SharedPairRoots(const Tiling& tiling, int64_t length);
+
+// Twiddles::fine followed by Twiddles::coarse, for `length`.
+absl::StatusOr<Table> SharedTwiddleRoots(int64_t length);
+int TwiddleShift(int64_t length);
+
+// Twiddles::lanes, for `points` packs.
+absl::StatusOr<Table> SharedLaneTwiddles(const Tiling& tiling, int64_t points,
+                                         int64_t length);
+
+absl::StatusOr<Table> SharedChirp(int64_t length,
+                                  internal::Precision precision);
+absl::StatusOr<Table> SharedChirpSpectrum(
+    const internal::ChirpSpectrum& spectrum, internal::Precision precision);
+
+}  // namespace ndfft::cpu
+
+#endif  // NDFFT_FFT_CPU_SHARED_TABLES_H_

@@ -1,0 +1,175 @@
+// The stages of a DFT. The first reads a view and the last writes one, so that
+// plain data makes no trip just to be copied.
+//
+// Kernels take copies of their arguments' fields, since a vector store might
+// alias anything that lies in memory.
+
+#include <cstddef>
+#include <cstdint>
+#include <utility>
+
+#include "ndfft/fft/cpu/kernels.h"
+#include "ndfft/fft/math/butterfly.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "ndfft/fft/cpu/stages.cc"
+#include "hwy/foreach_target.h"  // Must come before highway.h.
+#include "hwy/highway.h"
+#include "ndfft/fft/cpu/pack-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace ndfft::cpu::HWY_NAMESPACE {
+namespace {
+
+using internal::Butterfly;
+
+template <typename T, int kRadix, bool kInterleaved>
+void FirstStage(const View& in, const Work& work) {
+  const Reader<T> read(in, kInterleaved);
+  const View source = in;
+  const Work target = work;
+  const int64_t butterflies = target.extent.packs / kRadix;
+  const int64_t stride = butterflies * source.next;
+  for (int64_t j = 0; j < butterflies; ++j) {
+    const std::byte* from = source.data + j * source.next;
+    std::byte* to = target.data + target.order[j];
+    for (int64_t c = 0; c < target.extent.columns; ++c) {
+      Pack<T> x[kRadix];
+      NDFFT_UNROLLED for (int i = 0; i < kRadix; ++i) {
+        x[i] = read(from + i * stride);
+      }
+      Butterfly<kRadix, T>(x);
+      NDFFT_UNROLLED for (int i = 0; i < kRadix; ++i) {
+        StoreSplit<T>(x[i], to + i * kPackBytes);
+      }
+      from += source.column;
+      to += target.column;
+    }
+  }
+}
+
+template <typename T, int kRadix>
+HWY_INLINE void TwiddledButterfly(const std::byte* from, int64_t stride,
+                                  const Complex<T>* twiddles, Pack<T>* x) {
+  x[0] = LoadSplit<T>(from);
+  NDFFT_UNROLLED for (int i = 1; i < kRadix; ++i) {
+    x[i] = LoadSplit<T>(from + i * stride) * twiddles[i - 1];
+  }
+  Butterfly<kRadix, T>(x);
+}
+
+// Works on the first column only.
+template <typename T, int kRadix>
+void MiddleStage(const Stage& stage, const Work& work) {
+  const auto* const table = static_cast<const Complex<T>*>(stage.twiddles);
+  const Work buffer = work;
+  const int64_t span = stage.span;
+  const int64_t stride = buffer.places[span];
+  for (int64_t group = 0; group < buffer.extent.packs; group += span * kRadix) {
+    for (int64_t j = 0; j < span; ++j) {
+      std::byte* const at = buffer.data + buffer.places[group + j];
+      Pack<T> x[kRadix];
+      TwiddledButterfly<T, kRadix>(at, stride, table + j * (kRadix - 1), x);
+      NDFFT_UNROLLED for (int i = 0; i < kRadix; ++i) {
+        StoreSplit<T>(x[i], at + i * stride);
+      }
+    }
+  }
+}
+
+template <typename T, int kRadix, bool kInterleaved>
+void LastStage(const Stage& stage, const Work& work, const View& out) {
+  const Writer<T> write(out, kInterleaved);
+  const auto* const table = static_cast<const Complex<T>*>(stage.twiddles);
+  const Work source = work;
+  const View target = out;
+  const int64_t span = stage.span;
+  const int64_t stride = source.places[span];
+  for (int64_t j = 0; j < span; ++j) {
+    const std::byte* from = source.data + source.places[j];
+    std::byte* to = target.data + j * target.next;
+    for (int64_t c = 0; c < source.extent.columns; ++c) {
+      Pack<T> x[kRadix];
+      TwiddledButterfly<T, kRadix>(from, stride, table + j * (kRadix - 1), x);
+      NDFFT_UNROLLED for (int i = 0; i < kRadix; ++i) {
+        write(x[i], to + i * span * target.next);
+      }
+      from += source.column;
+      to += target.column;
+    }
+  }
+}
+
+// Lane i holds the DFT of every kLanes-th point from i on. A transposition
+// turns those lanes into the inputs of a butterfly. If the lanes do not divide
+// the span, the last square overlaps the one before.
+template <typename T, bool kInterleaved>
+void CrossStage(const Stage& stage, const Work& work, const View& out) {
+  constexpr int kRadix = kLanes<T>;
+  const Writer<T> write(out, kInterleaved);
+  const Work source = work;
+  const View target = out;
+  const auto* const table = static_cast<const std::byte*>(stage.twiddles);
+  const int64_t span = stage.span;
+  const int64_t point = target.next / kRadix;
+  for (int64_t c = 0; c < source.extent.columns; ++c) {
+    const std::byte* const from = source.data + c * source.column;
+    const std::byte* twiddles = table;
+    for (int64_t start = 0; start < span; start += kRadix) {
+      const int64_t j = HWY_MIN(start, span - kRadix);
+      Vector<T> re[kRadix];
+      Vector<T> im[kRadix];
+      NDFFT_UNROLLED for (int i = 0; i < kRadix; ++i) {
+        re[i] = LoadVector<T>(from + source.places[j + i]);
+        im[i] = LoadVector<T>(from + source.places[j + i] + kVectorBytes);
+      }
+      Transpose<T>(re);
+      Transpose<T>(im);
+      Pack<T> x[kRadix];
+      x[0] = {re[0].raw, im[0].raw};
+      NDFFT_UNROLLED for (int i = 1; i < kRadix; ++i) {
+        x[i] = Pack<T>{re[i].raw, im[i].raw} * LoadSplit<T>(twiddles);
+        twiddles += kPackBytes;
+      }
+      Butterfly<kRadix, T>(x);
+      std::byte* const to = target.data + c * target.column + j * point;
+      NDFFT_UNROLLED for (int i = 0; i < kRadix; ++i) {
+        write(x[i], to + i * span * point);
+      }
+    }
+  }
+}
+
+template <typename T, int... kRadices>
+void AddRadices(Kernels& kernels) {
+  ((kernels.radices[kRadices] = {{FirstStage<T, kRadices, false>,
+                                  FirstStage<T, kRadices, true>},
+                                 MiddleStage<T, kRadices>,
+                                 {LastStage<T, kRadices, false>,
+                                  LastStage<T, kRadices, true>}}),
+   ...);
+}
+
+template <typename T>
+void AddStagesOf(Kernels& kernels) {
+  kernels.lanes = kLanes<T>;
+  kernels.real_bytes = sizeof(T);
+  kernels.cross[0] = CrossStage<T, false>;
+  kernels.cross[1] = CrossStage<T, true>;
+  AddRadices<T, 1, 2, 3, 4, 5, 7, 8, 11, 13>(kernels);
+  // The baseline is a last resort, and not worth the time to compile these.
+  if constexpr (kVectorBytes > 16) AddRadices<T, 6, 9, 10, 12, 16>(kernels);
+}
+
+}  // namespace
+
+void AddStages(Kernels& kernels) {
+  if (kernels.precision == internal::Precision::kF64) {
+    AddStagesOf<double>(kernels);
+  } else {
+    AddStagesOf<float>(kernels);
+  }
+}
+
+}  // namespace ndfft::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();

@@ -1,0 +1,296 @@
+#include "ndfft/fft/cpu/sweep_runner.h"
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <utility>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "ndfft/fft/cpu/kernels.h"
+#include "ndfft/fft/cpu/shared_tables.h"
+#include "ndfft/fft/cpu/tiling.h"
+#include "ndfft/fft/cpu/transfer.h"
+#include "ndfft/fft/planner/pass.h"
+#include "ndfft/runtime/status_macros.h"
+
+namespace ndfft::cpu {
+namespace {
+
+using internal::Domain;
+using internal::Parts;
+using internal::Placement;
+using internal::Port;
+using internal::Strides;
+using internal::Sweep;
+
+bool HasRealSource(const Sweep& sweep) {
+  return sweep.domain == Domain::kRealToComplex;
+}
+
+bool HasRealTarget(const Sweep& sweep) {
+  return sweep.domain == Domain::kComplexToReal ||
+         (sweep.domain == Domain::kRealToComplex && sweep.filter);
+}
+
+// A dense table with an entry for each position of `port`.
+Port TablePort(const Port& port, internal::Element element) {
+  const Placement& at = port.placement;
+  return {
+      .element = element,
+      .stride = 1,
+      .placement = {.length = at.length, .step = at.step, .head = at.length}};
+}
+
+View Conjugated(View view) {
+  view.conjugate = !view.conjugate;
+  return view;
+}
+
+std::byte* Data(const Table& table) {
+  return static_cast<std::byte*>(const_cast<void*>(table->data()));
+}
+
+}  // namespace
+
+SweepRunner::SweepRunner(const Sweep& sweep, const Tiling& tiling)
+    : sweep_(sweep),
+      tiling_(tiling),
+      source_(tiling, {.port = sweep.source,
+                       .points = sweep.source_points(),
+                       .real = HasRealSource(sweep),
+                       .offset = &Strides::source,
+                       .imag_offset = &Strides::source_imag}),
+      target_(tiling, {.port = sweep.target,
+                       .points = sweep.target_points(),
+                       .stores = true,
+                       .real = HasRealTarget(sweep),
+                       .offset = &Strides::target,
+                       .imag_offset = &Strides::target_imag}) {
+  const int64_t extent = tiling.lines.extent;
+  const int64_t tile_lines = tiling.columns * tiling.column_lines();
+  whole_lines_ = extent - extent % tiling.column_lines();
+  row_tiles_ = (whole_lines_ + tile_lines - 1) / tile_lines +
+               (whole_lines_ < extent ? 1 : 0);
+  tiles_ = row_tiles_ * Count(tiling.others);
+  pitch_ = (tiling.columns * tiling.Split(nullptr).column + 127) / 128 * 128;
+}
+
+absl::StatusOr<SweepRunner> SweepRunner::Create(const Sweep& sweep,
+                                                const Tiling& tiling) {
+  SweepRunner runner(sweep, tiling);
+  NDFFT_RETURN_IF_ERROR(runner.AddFactors());
+  NDFFT_RETURN_IF_ERROR(runner.AddRoots());
+  NDFFT_ASSIGN_OR_RETURN(runner.dft_, SharedDft(tiling, DftLength(sweep)));
+  runner.work_bytes_ = tiling.columns * runner.dft_->column_bytes();
+  return runner;
+}
+
+absl::Status SweepRunner::AddFactors() {
+  const internal::Precision precision = tiling_.kernels->precision;
+  if (sweep_.filter) {
+    const int64_t points =
+        DftLength(sweep_) + (sweep_.domain == Domain::kComplex ? 0 : 1);
+    Table table;
+    if (sweep_.filter->table) {
+      NDFFT_ASSIGN_OR_RETURN(
+          table, SharedChirpSpectrum(*sweep_.filter->table, precision));
+    }
+    const Port port = {.element = {precision},
+                       .stride = sweep_.filter->stride,
+                       .placement = {.length = points, .head = points}};
+    filter_ = {Transfer(tiling_, {.port = port,
+                                  .points = points,
+                                  .whole_packs = true,
+                                  .offset = &Strides::filter}),
+               std::move(table)};
+  }
+  if (sweep_.source.chirp) {
+    NDFFT_ASSIGN_OR_RETURN(source_chirp_,
+                           ChirpFactor(sweep_.source, sweep_.source_points()));
+  }
+  if (sweep_.target.chirp) {
+    NDFFT_ASSIGN_OR_RETURN(target_chirp_,
+                           ChirpFactor(sweep_.target, sweep_.target_points()));
+  }
+  if (sweep_.source.placement.framed) {
+    window_.emplace(tiling_,
+                    Transfer::End{.port = TablePort(sweep_.source,
+                                                    {precision, Parts::kReal}),
+                                  .points = sweep_.source_points(),
+                                  .real = HasRealSource(sweep_)});
+  }
+  return absl::OkStatus();
+}
+
+// Covers only the points that have entries: about half of Bluestein's.
+absl::StatusOr<SweepRunner::Factor> SweepRunner::ChirpFactor(
+    const Port& port, int64_t points) const {
+  const internal::Precision precision = tiling_.kernels->precision;
+  const Placement& at = port.placement;
+  const bool at_end = at.framed || at.tail != 0 || at.mirror != 0;
+  const int64_t positions = at_end ? at.length : at.first + at.head;
+  NDFFT_ASSIGN_OR_RETURN(Table table, SharedChirp(at.length, precision));
+  return Factor{
+      Transfer(tiling_,
+               {.port = TablePort(port, {precision}),
+                .points = std::min(points, (positions + at.step - 1) / at.step),
+                .whole_packs = true}),
+      std::move(table)};
+}
+
+absl::Status SweepRunner::AddRoots() {
+  if (sweep_.domain != Domain::kComplex) {
+    NDFFT_ASSIGN_OR_RETURN(pair_roots_,
+                           SharedPairRoots(tiling_, sweep_.length));
+  }
+  if (const int64_t length = sweep_.twiddle_length; length != 0) {
+    NDFFT_ASSIGN_OR_RETURN(twiddle_roots_, SharedTwiddleRoots(length));
+    NDFFT_ASSIGN_OR_RETURN(
+        lane_twiddles_,
+        SharedLaneTwiddles(tiling_, sweep_.target_points(), length));
+  }
+  return absl::OkStatus();
+}
+
+void SweepRunner::ListTables(TableSizes& sizes) const {
+  const auto add = [&](const auto& table) {
+    if (table != nullptr) sizes[table.get()] = table->bytes();
+  };
+  add(dft_);
+  for (const Table& table : {pair_roots_, twiddle_roots_, lane_twiddles_}) {
+    add(table);
+  }
+  for (const auto* factor : {&source_chirp_, &filter_, &target_chirp_}) {
+    if (*factor) add((*factor)->table);
+  }
+}
+
+void SweepRunner::Run(const SweepMemory& memory, int64_t begin, int64_t end,
+                      std::byte* buffers) const {
+  const Buffers parts = {buffers, buffers + pitch_, buffers + 2 * pitch_,
+                         buffers + 3 * pitch_};
+  for (int64_t index = begin; index < end; ++index) {
+    RunTile(memory, TileAt(memory.item, index), parts);
+  }
+}
+
+// Lines too few to fill a column get a tile of their own, so that the others
+// need no buffer for their sake.
+Tile SweepRunner::TileAt(const Strides& item, int64_t index) const {
+  Tile tile = {.first = item};
+  if (index >= row_tiles_) {
+    Advance(tile.first, tiling_.others, index / row_tiles_);
+    index %= row_tiles_;
+  }
+  const int64_t column_lines = tiling_.column_lines();
+  const int64_t tile_lines = tiling_.columns * column_lines;
+  const int64_t first = std::min(index * tile_lines, whole_lines_);
+  Advance(tile.first, tiling_.lines.strides, first);
+  if (first + tile_lines <= whole_lines_) {
+    tile.lines = tile_lines;
+    tile.columns = tiling_.columns;
+  } else if (first < whole_lines_) {
+    tile.lines = whole_lines_ - first;
+    tile.columns = tile.lines / column_lines;
+  } else {
+    tile.lines = tiling_.lines.extent - first;
+  }
+  return tile;
+}
+
+// Whichever step comes last writes the target's view, with its scale.
+void SweepRunner::RunTile(const SweepMemory& memory, const Tile& tile,
+                          const Buffers& buffers) const {
+  View x = Load(memory, tile, buffers);
+  const View middle = tiling_.Split(buffers.middle);
+  if (sweep_.domain == Domain::kComplexToReal) x = Pack(x, tile, middle);
+  if (filter_) x = Filter(x, memory, tile, buffers);
+
+  const View target = target_.Locate(tile, memory.target, buffers.port);
+  View out = target;
+  out.scale = sweep_.scale;
+  out.conjugate =
+      target_chirp_ || (sweep_.target.conjugate && !HasRealTarget(sweep_));
+  const bool unpacks = sweep_.domain == Domain::kRealToComplex && !filter_;
+  const bool twiddles = sweep_.twiddle_length != 0;
+  dft_->Run(x, tile.columns, buffers.work, unpacks || twiddles ? middle : out);
+  x = middle;
+  if (unpacks)
+    x = Unpack(x, tile, twiddles ? tiling_.Split(buffers.port) : out);
+  if (twiddles) Twiddle(x, tile, out);
+  if (target_chirp_) {
+    Multiply(target, *target_chirp_, tile, nullptr, buffers,
+             sweep_.target.conjugate ? Conjugated(target) : target);
+  }
+  target_.Store(tile, memory.target, buffers.port);
+}
+
+View SweepRunner::Load(const SweepMemory& memory, const Tile& tile,
+                       const Buffers& buffers) const {
+  const View loaded = source_.Load(tile, memory.source, buffers.port);
+  if (window_) {
+    tiling_.kernels->taper(loaded,
+                           window_->Load(tile, {memory.window}, buffers.factor),
+                           {source_.packs(), tile.columns});
+  }
+  View x = loaded;
+  x.conjugate = sweep_.source.conjugate && !HasRealSource(sweep_);
+  if (!source_chirp_) return x;
+  Multiply(x, *source_chirp_, tile, nullptr, buffers, loaded);
+  return loaded;
+}
+
+// Returns the conjugate of the filtered spectrum, ready for the second DFT.
+View SweepRunner::Filter(const View& x, const SweepMemory& memory,
+                         const Tile& tile, const Buffers& buffers) const {
+  const View middle = tiling_.Split(buffers.middle);
+  dft_->Run(x, tile.columns, buffers.work, middle);
+  const bool real = sweep_.domain != Domain::kComplex;
+  const View bins =
+      real ? Unpack(middle, tile, tiling_.Split(buffers.port)) : middle;
+  Multiply(bins, *filter_, tile, memory.filter, buffers, Conjugated(bins));
+  return real ? Pack(bins, tile, middle) : bins;
+}
+
+void SweepRunner::Twiddle(const View& x, const Tile& tile,
+                          const View& out) const {
+  const int shift = TwiddleShift(sweep_.twiddle_length);
+  const auto* const roots =
+      static_cast<const internal::Complex<double>*>(twiddle_roots_->data());
+  const Twiddles twiddles = {
+      .fine = roots,
+      .coarse = roots + (int64_t{1} << shift),
+      .shift = shift,
+      .phase = tile.first.phase,
+      .column_phase = tiling_.column_lines() * tiling_.lines.strides.phase,
+      .lanes = Data(lane_twiddles_)};
+  tiling_.kernels->twiddle(x, twiddles, {target_.packs(), tile.columns}, out);
+}
+
+// `memory` holds the factor unless that has a table.
+void SweepRunner::Multiply(const View& x, const Factor& factor,
+                           const Tile& tile, std::byte* memory,
+                           const Buffers& buffers, const View& out) const {
+  const Planes planes = {factor.table ? Data(factor.table) : memory};
+  tiling_.kernels->multiply(x,
+                            factor.transfer.Load(tile, planes, buffers.factor),
+                            {factor.transfer.packs(), tile.columns}, out);
+}
+
+View SweepRunner::Unpack(const View& x, const Tile& tile,
+                         const View& out) const {
+  View halved = out;
+  halved.scale /= 2;
+  tiling_.kernels->unpack[static_cast<int>(tiling_.lanes)](
+      x, pair_roots_->data(), {tiling_.packs, tile.columns}, halved);
+  return out;
+}
+
+View SweepRunner::Pack(const View& x, const Tile& tile, const View& out) const {
+  tiling_.kernels->pack[static_cast<int>(tiling_.lanes)](
+      x, pair_roots_->data(), {tiling_.packs, tile.columns}, out);
+  return out;
+}
+
+}  // namespace ndfft::cpu

@@ -1,0 +1,108 @@
+#ifndef NDFFT_FFT_CPU_SWEEP_RUNNER_H_
+#define NDFFT_FFT_CPU_SWEEP_RUNNER_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "ndfft/fft/cpu/dft.h"
+#include "ndfft/fft/cpu/kernels.h"
+#include "ndfft/fft/cpu/shared_tables.h"
+#include "ndfft/fft/cpu/tiling.h"
+#include "ndfft/fft/cpu/transfer.h"
+#include "ndfft/fft/planner/pass.h"
+
+namespace ndfft::cpu {
+
+// What a sweep reads and writes for one item.
+struct SweepMemory {
+  Planes source = {};
+  Planes target = {};
+  std::byte* window = nullptr;
+  std::byte* filter = nullptr;  // Unless the filter is a table.
+  internal::Strides item = {};
+};
+
+// The size of each table that a plan holds, by its address.
+using TableSizes = absl::flat_hash_map<const void*, size_t>;
+
+// Runs a sweep tile by tile. A tile's result does not depend on which others
+// run with it. Immutable.
+class SweepRunner {
+ public:
+  static absl::StatusOr<SweepRunner> Create(const internal::Sweep& sweep,
+                                            const Tiling& tiling);
+
+  // Runs tiles `begin` to `end` - 1. `buffers` has buffer_bytes(), and is
+  // aligned to a cache line.
+  void Run(const SweepMemory& memory, int64_t begin, int64_t end,
+           std::byte* buffers) const;
+
+  const internal::Sweep& sweep() const { return sweep_; }
+  const Tiling& tiling() const { return tiling_; }
+  int64_t tiles() const { return tiles_; }
+  int64_t buffer_bytes() const { return 3 * pitch_ + work_bytes_; }
+  void ListTables(TableSizes& sizes) const;
+
+ private:
+  // Something that a tile's packs are multiplied by.
+  struct Factor {
+    Transfer transfer;
+    Table table;
+  };
+
+  struct Buffers {
+    std::byte* port;    // Where a tile is loaded to and stored from.
+    std::byte* middle;  // Between two steps.
+    std::byte* factor;
+    std::byte* work;  // For the DFT.
+  };
+
+  SweepRunner(const internal::Sweep& sweep, const Tiling& tiling);
+
+  absl::Status AddFactors();
+  absl::Status AddRoots();
+  absl::StatusOr<Factor> ChirpFactor(const internal::Port& port,
+                                     int64_t points) const;
+
+  Tile TileAt(const internal::Strides& item, int64_t index) const;
+  void RunTile(const SweepMemory& memory, const Tile& tile,
+               const Buffers& buffers) const;
+  View Load(const SweepMemory& memory, const Tile& tile,
+            const Buffers& buffers) const;
+  View Filter(const View& x, const SweepMemory& memory, const Tile& tile,
+              const Buffers& buffers) const;
+  void Twiddle(const View& x, const Tile& tile, const View& out) const;
+  void Multiply(const View& x, const Factor& factor, const Tile& tile,
+                std::byte* memory, const Buffers& buffers,
+                const View& out) const;
+  View Unpack(const View& x, const Tile& tile, const View& out) const;
+  View Pack(const View& x, const Tile& tile, const View& out) const;
+
+  internal::Sweep sweep_;
+  Tiling tiling_;
+  Transfer source_;
+  Transfer target_;
+  std::optional<Transfer> window_;
+  std::optional<Factor> source_chirp_;
+  std::optional<Factor> filter_;
+  std::optional<Factor> target_chirp_;
+  std::shared_ptr<const Dft> dft_;
+  Table pair_roots_;
+  Table twiddle_roots_;
+  Table lane_twiddles_;
+
+  int64_t whole_lines_ = 0;  // Those of a row of tiles that fill their columns.
+  int64_t row_tiles_ = 0;
+  int64_t tiles_ = 0;
+  int64_t pitch_ = 0;  // Of the first three buffers.
+  int64_t work_bytes_ = 0;
+};
+
+}  // namespace ndfft::cpu
+
+#endif  // NDFFT_FFT_CPU_SWEEP_RUNNER_H_

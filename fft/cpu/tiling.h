@@ -1,0 +1,95 @@
+// How the lines of a sweep are dealt to the lanes of vectors.
+
+#ifndef NDFFT_FFT_CPU_TILING_H_
+#define NDFFT_FFT_CPU_TILING_H_
+
+#include <cstddef>
+#include <cstdint>
+
+#include "absl/types/span.h"
+#include "ndfft/fft/cpu/kernels.h"
+#include "ndfft/fft/planner/pass.h"
+
+namespace ndfft::cpu {
+
+// Neighbouring lines that are transformed together.
+struct Tile {
+  internal::Strides first = {};  // The offsets of its first line.
+  int64_t lines = 1;
+  int64_t columns = 1;
+};
+
+struct Tiling {
+  const Kernels* kernels = nullptr;
+  Lanes lanes = Lanes::kAcross;
+  internal::Loop lines = {};    // The loop that tiles lie along.
+  internal::Loops others = {};  // The sweep's other loops.
+  int64_t packs = 1;            // In a column, for the complex DFT.
+  int64_t columns = 1;          // In a full tile.
+  double cycles = 0;            // An estimate for all lines, in cache.
+
+  int64_t column_lines() const {
+    return lanes == Lanes::kAcross ? kernels->lanes : 1;
+  }
+
+  // A buffer with the parts apart. Along a line they are two planes, so that a
+  // pack may start at any point. The odd pack in a column holds the last bin of
+  // a real transform, and spreads the columns over the cache.
+  View Split(std::byte* buffer) const {
+    const int64_t vector = kernels->vector_bytes();
+    const int64_t plane = ((packs + 1) | 1) * vector;
+    const bool along = lanes == Lanes::kAlong;
+    return {.data = buffer,
+            .imag = along ? plane : vector,
+            .next = along ? vector : 2 * vector,
+            .column = 2 * plane};
+  }
+};
+
+// The cheapest tiling of `loops`, with any of `kernels`.
+Tiling ChooseTiling(absl::Span<const Kernels> kernels,
+                    const internal::Sweep& sweep, const internal::Loops& loops);
+
+// The loops that are left to a sweep of `pass` once an item is chosen. A lone
+// sweep has all its lines as one item.
+inline const internal::Loops& SweepLoops(const internal::Pass& pass,
+                                         const internal::Sweep& sweep) {
+  return pass.sweeps.size() == 1 ? pass.outer : sweep.inner;
+}
+
+// The length of the complex DFT within a sweep.
+inline int64_t DftLength(const internal::Sweep& sweep) {
+  return sweep.length / (sweep.domain == internal::Domain::kComplex ? 1 : 2);
+}
+
+// The elements between the same points of neighbouring lines. `stride` lies
+// between entries, and `offset` is the loop's stride for that memory.
+inline int64_t LineDistance(const internal::Placement& at, int64_t stride,
+                            int64_t offset, const internal::Strides& loop) {
+  return offset + stride * ((at.step > 1 ? loop.phase : 0) +
+                            (at.framed ? loop.origin : 0));
+}
+
+inline void Advance(internal::Strides& offsets, const internal::Strides& step,
+                    int64_t count) {
+  offsets.source += count * step.source;
+  offsets.source_imag += count * step.source_imag;
+  offsets.target += count * step.target;
+  offsets.target_imag += count * step.target_imag;
+  offsets.filter += count * step.filter;
+  offsets.phase += count * step.phase;
+  offsets.origin += count * step.origin;
+}
+
+// Adds the offsets of turn `index` of `loops`, of which the first is fastest.
+inline void Advance(internal::Strides& offsets, const internal::Loops& loops,
+                    int64_t index) {
+  for (const auto& [extent, strides] : loops) {
+    Advance(offsets, strides, index % extent);
+    index /= extent;
+  }
+}
+
+}  // namespace ndfft::cpu
+
+#endif  // NDFFT_FFT_CPU_TILING_H_
