@@ -6,8 +6,6 @@
 #include "ndfft/runtime/cuda/nvrtc_library.h"
 #include "ndfft/runtime/status_macros.h"
 
-static_assert(CUDART_VERSION >= 12080, "ndfft needs CUDA 12.8 or later");
-
 namespace ndfft::gpu {
 namespace {
 

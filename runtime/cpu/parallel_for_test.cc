@@ -1,0 +1,64 @@
+#include "ndfft/runtime/cpu/parallel_for.h"
+
+#include <algorithm>
+#include <atomic>
+#include <cstdint>
+#include <thread>
+#include <vector>
+
+#include "gtest/gtest.h"
+
+namespace ndfft::cpu {
+namespace {
+
+// The counters are plain, so TSan also checks the ordering that is promised.
+void ExpectEachTaskOnce(int threads, int64_t tasks) {
+  std::vector<int> runs(tasks);
+  std::vector<int64_t> by_worker(
+      std::min<int64_t>({threads, MaxThreads(), tasks}));
+  ParallelFor(threads, tasks, [&](int64_t task, int worker) {
+    ++runs.at(task);
+    ++by_worker.at(worker);
+  });
+  EXPECT_EQ(std::ranges::count(runs, 1), tasks);
+}
+
+TEST(ParallelForTest, RunsEachTaskOnce) {
+  for (const int threads : {1, 2, 64}) {
+    for (const int64_t tasks : {0, 1, 2, 3, 10000})
+      ExpectEachTaskOnce(threads, tasks);
+  }
+}
+
+TEST(ParallelForTest, StaysOnTheCallerWithOneThreadOrTask) {
+  const std::thread::id caller = std::this_thread::get_id();
+  const auto body = [&](int64_t, int) {
+    EXPECT_EQ(std::this_thread::get_id(), caller);
+  };
+  ParallelFor(1, 100, body);
+  ParallelFor(8, 1, body);
+}
+
+TEST(ParallelForTest, RunsTasksAtTheSameTime) {
+  if (MaxThreads() < 2) GTEST_SKIP() << "One processor";
+  std::atomic<int> started = 0;
+  ParallelFor(2, 2, [&](int64_t, int) {
+    ++started;
+    while (started < 2) std::this_thread::yield();
+  });
+  EXPECT_EQ(started, 2);
+}
+
+TEST(ParallelForTest, ServesManyCallersAndNests) {
+  std::vector<std::jthread> callers(8);
+  for (std::jthread& caller : callers) {
+    caller = std::jthread([] {
+      for (int i = 0; i < 100; ++i) {
+        ParallelFor(4, 3, [](int64_t, int) { ExpectEachTaskOnce(4, 50); });
+      }
+    });
+  }
+}
+
+}  // namespace
+}  // namespace ndfft::cpu
