@@ -88,7 +88,7 @@ class NdFftPlan {
   // Identical views run in place. Any other overlap of input and output costs a
   // copy. Otherwise, with the planned layouts and a workspace, the call
   // allocates nothing and only enqueues, so a CUDA graph can capture it. The
-  // plan must outlive such a graph.
+  // graph then keeps the plan's tables alive.
   absl::Status ExecuteInto(const Tensor& input, const Tensor& output,
                            const ExecuteOptions& options = {}) const;
   absl::Status ExecuteInto(const PlanarTensor& input,
@@ -121,6 +121,9 @@ class NdFftPlan {
 
  private:
   explicit NdFftPlan(std::shared_ptr<const internal::Plan> plan);
+
+  static absl::StatusOr<NdFftPlan> From(
+      absl::StatusOr<std::shared_ptr<const internal::Plan>> plan);
 
   std::shared_ptr<const internal::Plan> plan_;
 };

@@ -33,7 +33,7 @@ enum class FftNorm {
 enum class FftEngine {
   kAuto,
   kFused,  // Our own kernels, which cover every case on every device.
-  kCufft,  // cuFFT between a gather and a finish. GPUs only, and no modes.
+  kCufft,  // cuFFT between a gather and a finish. GPUs only.
 };
 
 struct FftOptions {

@@ -2,8 +2,7 @@
 //
 // The plan cache drops the plans that were used longest ago to stay within its
 // bounds. A plan that was used while a CUDA graph was being captured is pinned:
-// the graph may run at any time, so the plan stays until the process ends, and
-// outside the bounds.
+// the graph keeps it alive, even once the cache has dropped it.
 
 #ifndef NDFFT_OPS_CACHE_H_
 #define NDFFT_OPS_CACHE_H_
@@ -27,9 +26,8 @@ struct CacheOptions {
 };
 
 struct CacheStats {
-  size_t plans = 0;        // Not counting pinned ones.
-  size_t table_bytes = 0;  // Of those plans. A shared table counts for each.
-  size_t pinned_plans = 0;
+  size_t plans = 0;
+  size_t table_bytes = 0;  // A table that plans share counts for each.
 
   // Since the process started.
   int64_t hits = 0;
@@ -44,7 +42,7 @@ void SetCacheOptions(const CacheOptions& options);
 
 CacheStats GetCacheStats();
 
-// Drops every plan that is not pinned. Queued work is not disturbed.
+// Drops every plan. Queued work and CUDA graphs are not disturbed.
 void ClearPlanCache();
 
 }  // namespace ndfft

@@ -21,8 +21,8 @@ namespace ndfft::testing {
 // them.
 class GuardingAllocator : public Allocator {
  public:
-  absl::StatusOr<void*> Allocate(size_t bytes, StreamId stream) override;
-  void Deallocate(void* data, size_t bytes, StreamId stream) override;
+  absl::StatusOr<void*> Allocate(size_t bytes, StreamId id) override;
+  void Deallocate(void* data, size_t bytes, StreamId id) override;
 
   // Makes the n-th allocation from now, counting from 1, and no other, fail
   // with ResourceExhausted. 0 makes none fail.
@@ -36,7 +36,7 @@ class GuardingAllocator : public Allocator {
   absl::Status status() const;
 
  private:
-  absl::Status Release(void* data, size_t bytes, StreamId stream);
+  absl::Status Release(void* data, size_t bytes, StreamId id);
 
   mutable std::mutex mutex_;
   std::map<void*, size_t> live_ ABSL_GUARDED_BY(mutex_);

@@ -5,6 +5,7 @@
 
 #include <complex>
 #include <cstdint>
+#include <ostream>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -23,6 +24,9 @@ struct HostArray {
 
   bool operator==(const HostArray&) const = default;
 };
+
+// Prints the shape and the first few values.
+void PrintTo(const HostArray& array, std::ostream* out);
 
 HostArray Zeros(DimSpan shape);
 

@@ -1,0 +1,27 @@
+// Which of a call's operands share memory.
+
+#ifndef NDFFT_FFT_ALIASING_H_
+#define NDFFT_FFT_ALIASING_H_
+
+#include <cstddef>
+
+#include "absl/status/status.h"
+#include "absl/types/span.h"
+#include "ndfft/fft/operands.h"
+#include "ndfft/tensor/tensor_spec.h"
+
+namespace ndfft::internal {
+
+// Return InvalidArgument unless each element of an output has its own address.
+absl::Status CheckWritable(const TensorSpec& output);
+absl::Status CheckWritable(Planes output);
+
+// Whether the input's range meets the output's, without being the same view.
+bool NeedsCopy(Planes input, Planes output);
+
+// Whether `bytes` meet the range of a plane.
+bool Touches(absl::Span<const std::byte> bytes, Planes planes);
+
+}  // namespace ndfft::internal
+
+#endif  // NDFFT_FFT_ALIASING_H_

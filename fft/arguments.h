@@ -1,0 +1,50 @@
+// The rules that turn a user's arguments into a Transform.
+
+#ifndef NDFFT_FFT_ARGUMENTS_H_
+#define NDFFT_FFT_ARGUMENTS_H_
+
+#include <cstdint>
+#include <string_view>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "ndfft/fft/options.h"
+#include "ndfft/fft/planner/transform.h"
+#include "ndfft/tensor/tensor_spec.h"
+
+namespace ndfft::internal {
+
+inline constexpr int64_t kMaxLength = (int64_t{1} << 32) - 1;
+
+// Returns InvalidArgument unless `length` is from 1 to kMaxLength.
+absl::Status CheckLength(int64_t length, std::string_view name);
+
+// Returns `axes`, checked and counted from the front. If there are none, it
+// returns the last `default_count` axes of `shape`.
+absl::StatusOr<Dims> AxesOrLast(DimSpan axes, int64_t default_count,
+                                DimSpan shape);
+
+// Gives `transform`, whose axes are set, a new tensor as its output. Returns
+// InvalidArgument if that, or the padded array before it, has too many elements
+// to count safely.
+absl::Status SetOutput(Element element, DimSpan shape, Transform& transform);
+
+// Whether `kind` takes real values only.
+constexpr bool TakesReal(FftKind kind) {
+  return kind == FftKind::kRealForward || kind == FftKind::kHermitianInverse;
+}
+
+// Applies the rules of options.h to `input`, the operand of a valid tensor.
+// The output is row-major, not planar, and may be empty. If `default_axes` is
+// not 0, empty axes mean that many last ones.
+absl::StatusOr<Transform> ResolveFft(Operand input, FftKind kind,
+                                     const FftOptions& options,
+                                     int default_axes = 0);
+
+// Returns the adjoint of a result of ResolveFft, or of this function, between
+// row-major operands. Complex values count as pairs of reals.
+absl::StatusOr<Transform> AdjointOf(const Transform& transform);
+
+}  // namespace ndfft::internal
+
+#endif  // NDFFT_FFT_ARGUMENTS_H_

@@ -1,0 +1,13 @@
+#ifndef NDFFT_OPS_PLAN_CACHE_H_
+#define NDFFT_OPS_PLAN_CACHE_H_
+
+#include "ndfft/fft/executable_cache.h"
+
+namespace ndfft::internal {
+
+// The cache that cache.h controls. Defined in cache.cc.
+ExecutableCache& PlanCache();
+
+}  // namespace ndfft::internal
+
+#endif  // NDFFT_OPS_PLAN_CACHE_H_
