@@ -205,12 +205,13 @@ class PlannerTest : public ::testing::Test {
     const absl::StatusOr<Program> program = PlanProgram(t, chip_);
     ASSERT_TRUE(program.ok()) << program.status();
     const Array input = Random(t.input);
-    const Array filter = Random(t.filter.value_or(Filter()).operand);
+    const Array filter = Random(t.filter ? t.filter->operand : t.input);
     const bool in_place =
         t.input == t.output &&
         program->passes[0].sweeps[0].source.placement.head > 0;
     Array output = in_place ? input : Random(t.output);
-    std::vector<double> scratch(program->scratch_bytes / sizeof(double), NAN);
+    std::vector<double> scratch(static_cast<int>(program->scratch_bytes / 8),
+                                NAN);
     Interpret(*program, {.input = (in_place ? output : input).values.data(),
                          .output = output.values.data(),
                          .second = filter.values.data(),

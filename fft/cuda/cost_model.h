@@ -1,0 +1,68 @@
+// Estimates how long a pass takes in a given shape. Every rule of thumb about
+// the speed of a GPU is in cost_model.cc.
+
+#ifndef NDFFT_FFT_CUDA_COST_MODEL_H_
+#define NDFFT_FFT_CUDA_COST_MODEL_H_
+
+#include <cstdint>
+
+#include "ndfft/fft/cuda/shape.h"
+#include "ndfft/fft/cuda/tiling.h"
+#include "ndfft/fft/planner/pass.h"
+#include "ndfft/runtime/cuda/limits.h"
+
+namespace ndfft::gpu {
+
+inline constexpr int kMostThreads = 1024;
+
+// What one block asks of its multiprocessor in one sweep.
+struct Demand {
+  double instructions = 0;         // Of a warp.
+  double thread_instructions = 0;  // One after the other, in one thread.
+  double wavefronts = 0;           // Through L1 and shared memory.
+  double requests = 0;             // To L2, for up to a cache line each.
+  double l2_bytes = 0;
+  double memory_bytes = 0;
+  double barriers = 0;
+  int threads = 1;
+  int registers = 0;  // Per thread.
+  int shared_bytes = 0;
+};
+
+class CostModel {
+ public:
+  CostModel(const internal::Pass& pass, const Tiling& tiling,
+            const GpuLimits& limits)
+      : pass_(pass), tiling_(tiling), limits_(limits) {}
+
+  Demand DemandOf(int sweep, const SweepShape& shape) const;
+
+  // The cycles per line if a whole launch were this sweep, in blocks of
+  // `threads`. It ranks the shapes of one sweep of several.
+  double CyclesPerLine(int sweep, const SweepShape& shape, int threads) const;
+
+  // Fills in the derived fields of `shape`. Returns false if it cannot run.
+  bool Complete(PassShape& shape) const;
+
+ private:
+  int ResidentBlocks(const Demand& demand) const;
+  double BlockCycles(const Demand& demand, double resident,
+                     bool prefetch) const;
+  bool SizeRing(PassShape& shape) const;
+  int64_t Parts(int sweep, const SweepShape& shape) const;
+  int64_t Tiles() const;
+
+  const internal::Pass& pass_;
+  const Tiling& tiling_;
+  const GpuLimits& limits_;
+};
+
+// The most complex points that one block can hold.
+int BlockCapacity(const GpuLimits& limits, Precision precision);
+
+// The shared memory that each of `blocks` resident blocks may have.
+int SharedBudget(const GpuLimits& limits, int blocks);
+
+}  // namespace ndfft::gpu
+
+#endif  // NDFFT_FFT_CUDA_COST_MODEL_H_

@@ -1,0 +1,125 @@
+#include "ndfft/fft/cuda/device_tables.h"
+
+#include <algorithm>
+#include <cstdint>
+#include <tuple>
+#include <utility>
+#include <vector>
+
+#include "absl/base/no_destructor.h"
+#include "absl/functional/function_ref.h"
+#include "absl/status/statusor.h"
+#include "ndfft/fft/cpu/chirp_spectrum.h"
+#include "ndfft/fft/math/table_store.h"
+#include "ndfft/fft/math/tables.h"
+#include "ndfft/runtime/status_macros.h"
+
+namespace ndfft::gpu {
+namespace {
+
+using internal::HostTable;
+
+enum class Kind { kTwiddles, kChirp, kChirpSpectrum };
+using Numbers = std::vector<int64_t>;
+
+// Row r - 1 of a stage holds the twiddles of its butterflies' point r. The
+// roots of a real sweep follow the stages.
+absl::StatusOr<HostTable> Twiddles(const SweepConfig& sweep,
+                                   Precision precision) {
+  const int real_roots =
+      sweep.domain == Domain::kComplex ? 1 : sweep.points / 2 + 1;
+  const int64_t turn = int64_t{2} * sweep.points;
+  NDFFT_ASSIGN_OR_RETURN(const internal::Roots roots,
+                         internal::Roots::Create(turn));
+  NDFFT_ASSIGN_OR_RETURN(
+      HostTable table,
+      HostTable::Allocate(sweep.real_twiddles + real_roots, precision));
+  for (const Stage& stage : absl::MakeSpan(sweep.stages, sweep.stage_count)) {
+    const int64_t step = turn / stage.done / stage.radix;
+    for (int r = 1; r < stage.radix; ++r) {
+      for (int k = 0; k < stage.done; ++k) {
+        table.Set(stage.twiddles + (r - 1) * stage.done + k,
+                  roots(step * r * k));
+      }
+    }
+  }
+  for (int k = 0; k < real_roots; ++k)
+    table.Set(sweep.real_twiddles + k, roots(k));
+  return table;
+}
+
+class Finder {
+ public:
+  Finder(const Driver& driver, Precision precision, DeviceTables& tables)
+      : driver_(driver), precision_(precision), tables_(tables) {}
+
+  absl::StatusOr<const void*> TwiddlesOf(const SweepConfig& sweep) {
+    Numbers key = {sweep.points, sweep.domain == Domain::kComplex};
+    for (int s = 0; s < sweep.stage_count; ++s)
+      key.push_back(sweep.stages[s].radix);
+    return Find(Kind::kTwiddles, key,
+                [&] { return Twiddles(sweep, precision_); });
+  }
+
+  absl::StatusOr<const void*> ChirpOf(const internal::Port& port) {
+    if (!port.chirp) return nullptr;
+    const int64_t length = port.placement.length;
+    return Find(Kind::kChirp, {length},
+                [&] { return ChirpTable(length, precision_); });
+  }
+
+  absl::StatusOr<const void*> FilterOf(const internal::Sweep& sweep) {
+    if (!sweep.filter || !sweep.filter->table) return nullptr;
+    const internal::ChirpSpectrum& table = *sweep.filter->table;
+    Numbers key = {table.length, table.inputs, table.outputs};
+    key.insert(key.end(), table.factors.begin(), table.factors.end());
+    return Find(Kind::kChirpSpectrum, key,
+                [&] { return ChirpSpectrumTable(table, precision_); });
+  }
+
+ private:
+  using Key = std::tuple<const Driver*, Kind, Precision, Numbers>;
+
+  absl::StatusOr<const void*> Find(
+      Kind kind, const Numbers& numbers,
+      absl::FunctionRef<absl::StatusOr<HostTable>()> make) {
+    static absl::NoDestructor<internal::TableStore<Key, DeviceTable>> store;
+    const auto upload = [&]() -> absl::StatusOr<DeviceTable> {
+      NDFFT_ASSIGN_OR_RETURN(const HostTable host, make());
+      NDFFT_ASSIGN_OR_RETURN(Driver::Memory memory,
+                             driver_.Upload(host.data(), host.bytes()));
+      return DeviceTable{std::move(memory), host.bytes()};
+    };
+    NDFFT_ASSIGN_OR_RETURN(
+        const auto table,
+        store->Get({&driver_, kind, precision_, numbers}, upload));
+    if (std::ranges::find(tables_, table) == tables_.end())
+      tables_.push_back(table);
+    return table->memory.get();
+  }
+
+  const Driver& driver_;
+  Precision precision_;
+  DeviceTables& tables_;
+};
+
+}  // namespace
+
+absl::Status AttachTables(const Driver& driver, const internal::Pass& pass,
+                          Launch& launch, DeviceTables& tables) {
+  Finder finder(driver, pass.precision, tables);
+  for (size_t s = 0; s < pass.sweeps.size(); ++s) {
+    const internal::Sweep& sweep = pass.sweeps[s];
+    SweepArguments& arguments = launch.sweeps[s];
+    NDFFT_ASSIGN_OR_RETURN(arguments.filter_table, finder.FilterOf(sweep));
+    NDFFT_ASSIGN_OR_RETURN(arguments.source.chirp,
+                           finder.ChirpOf(sweep.source));
+    NDFFT_ASSIGN_OR_RETURN(arguments.target.chirp,
+                           finder.ChirpOf(sweep.target));
+    NDFFT_ASSIGN_OR_RETURN(arguments.twiddles,
+                           finder.TwiddlesOf(launch.config.sweeps[s]));
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace ndfft::gpu

@@ -1,0 +1,258 @@
+// Runs every kind of pass on the emulator, against the planner's interpreter.
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <functional>
+#include <random>
+#include <string>
+#include <vector>
+
+#include "gtest/gtest.h"
+#include "ndfft/fft/cuda/gpu_chip.h"
+#include "ndfft/fft/cuda/launch.h"
+#include "ndfft/fft/cuda/shape_search.h"
+#include "ndfft/fft/planner/interpreter.h"
+#include "ndfft/fft/planner/planner.h"
+#include "ndfft/runtime/stream.h"
+#include "ndfft/testing/emulator/emulator.h"
+
+namespace ndfft::gpu {
+namespace {
+
+using internal::Axis;
+using internal::Operand;
+using internal::Transform;
+using testing::kEmulatedGpu;
+using Shape = absl::InlinedVector<int64_t, 6>;
+
+constexpr Parts kReal = Parts::kReal;
+constexpr Domain kToComplex = Domain::kRealToComplex;
+constexpr Domain kToReal = Domain::kComplexToReal;
+
+Operand Dense(const Shape& shape, Parts parts = Parts::kInterleaved) {
+  Operand operand = {{Precision::kF32, parts}, shape, shape};
+  int64_t stride = 1;
+  for (size_t dim = shape.size(); dim-- > 0; stride *= shape[dim]) {
+    operand.strides[dim] = stride;
+  }
+  if (parts == Parts::kPlanar) operand.imag_strides = operand.strides;
+  return operand;
+}
+
+Operand Strided(const Shape& shape, const Shape& strides,
+                Parts parts = Parts::kInterleaved) {
+  return {{Precision::kF32, parts}, shape, strides};
+}
+
+Transform Complex(const Shape& shape, std::initializer_list<int> dims) {
+  Transform transform = {.input = Dense(shape), .output = Dense(shape)};
+  for (const int dim : dims) transform.axes.push_back({dim, shape[dim]});
+  return transform;
+}
+
+Transform Real(Domain domain, Shape shape, std::initializer_list<int> dims) {
+  Transform transform = Complex(shape, dims);
+  transform.domain = domain;
+  transform.input = Dense(shape, kReal);
+  shape[transform.axes.back().dim] = transform.axes.back().length / 2 + 1;
+  transform.output = Dense(shape);
+  if (domain == kToReal) std::swap(transform.input, transform.output);
+  return transform;
+}
+
+Transform Convolution(const Shape& shape, const Shape& taps, int axes,
+                      Parts parts) {
+  Transform transform = {
+      .domain = parts == kReal ? kToComplex : Domain::kComplex,
+      .input = Dense(shape, parts),
+      .output = Dense(shape, parts),
+      .filter = internal::Filter{Dense(taps, parts), true}};
+  for (int dim = static_cast<int>(shape.size()) - axes; dim < std::ssize(shape);
+       ++dim) {
+    transform.axes.push_back({.dim = dim,
+                              .length = shape[dim] + taps[dim] - 1,
+                              .output_first = (taps[dim] - 1) / 2});
+  }
+  return transform;
+}
+
+Transform With(Transform transform,
+               const std::function<void(Transform&)>& change) {
+  change(transform);
+  return transform;
+}
+
+using Wish = bool (*)(const PassConfig&);
+
+struct Case {
+  std::string name;
+  Transform transform;
+  // Some pass has a shape of this kind, and runs in it.
+  Wish wish = [](const PassConfig&) { return true; };
+  bool in_double = false;
+};
+
+template <int kSweeps, bool kChained>
+bool Joins(const PassConfig& pass) {
+  return pass.sweep_count == kSweeps && pass.chained == kChained;
+}
+
+std::vector<Case> LoneSweeps() {
+  return {
+      {"Rows", Complex({5, 480}, {1}),
+       [](const PassConfig& c) {
+         return c.sweeps[0].stage_count == 3 && c.sweeps[0].lines == 2;
+       }},
+      {"Columns", Complex({2, 48, 21}, {1}),
+       [](const PassConfig& c) { return c.sweeps[0].source.across; }, true},
+      {"Transposing",
+       With(Complex({20, 36}, {1}),
+            [](Transform& t) { t.input.strides = {1, 20}; }),
+       [](const PassConfig& c) { return c.sweeps[0].stage_count == 2; }},
+      {"PrimeThroughSharedMemory", Complex({70, 13}, {1}),
+       [](const PassConfig& c) { return c.sweeps[0].stages[0].radix == 1; }},
+      {"Bluestein",
+       With(Complex({3, 37}, {1}), [](Transform& t) { t.inverse = true; }),
+       [](const PassConfig& c) { return c.sweeps[0].source.chirp; }},
+      {"PlanarModes",
+       {.scale = 0.5,
+        .axes = {{.dim = 1, .length = 24, .input_tail = 3, .output_tail = 4}},
+        .input = Dense({3, 7}, Parts::kPlanar),
+        .output = Dense({3, 9}, Parts::kPlanar)}},
+      {"RealPadded",
+       With(Real(kToComplex, {3, 96}, {1}),
+            [](Transform& t) { t.input = Dense({3, 40}, kReal); }),
+       [](const PassConfig& c) { return c.sweeps[0].source.paired; }},
+      {"RealOutputColumns", With(Real(kToReal, {30, 9}, {0}),
+                                 [](Transform& t) { t.edge_weight = 2; })},
+      {"Spectrogram",
+       {.domain = kToComplex,
+        .axes = {{1, 20}},
+        .input = Strided({9, 50}, {0, 1}, kReal),
+        .output = Dense({9, 11}, Parts::kPower),
+        .framing = internal::Framing{.dim = 0, .hop = 6, .padding = 10}}},
+      {"RealConvolution", Convolution({3, 40}, {3, 9}, 1, kReal)},
+      {"Prefetching", Complex({3, 2048}, {1}),
+       [](const PassConfig& c) { return c.prefetch; }},
+      {"Zeros", With(Complex({3, 4}, {1}),
+                     [](Transform& t) { t.input = Dense({3, 0}); })},
+  };
+}
+
+std::vector<Case> SeveralSweeps() {
+  const Wish lone = [](const PassConfig& c) { return c.sweeps[0].twiddled; };
+  return {
+      {"Planes", Real(kToComplex, {5, 12, 20}, {1, 2}), Joins<2, false>},
+      {"ChannelsLast", Real(kToReal, {2, 6, 8, 11}, {1, 2}),
+       [](const PassConfig& c) {
+         return Joins<2, false>(c) && c.sweeps[1].target.across;
+       }},
+      {"Cubes", Complex({3, 4, 6, 5}, {1, 2, 3}), Joins<3, false>},
+      {"PlaneConvolution",
+       Convolution({10, 12}, {3, 3}, 2, Parts::kInterleaved), Joins<3, false>},
+      {"Long", Complex({1, 3600}, {1}), lone, true},
+      {"LongReal", Real(kToComplex, {1, 6000}, {1}), lone},
+      {"LongRealOutput", Real(kToReal, {1, 6000}, {1}), lone},
+      {"LongBluestein", Real(kToComplex, {1, 2003}, {1}), lone},
+      {"ChainedPlanes", Complex({9, 56, 56}, {1, 2}), Joins<2, true>},
+      {"ChainedLongLines", Complex({8, 3200}, {1}), Joins<2, true>},
+  };
+}
+
+template <typename T>
+std::vector<T> RandomValues(size_t count, int seed) {
+  std::mt19937 random(seed);
+  std::vector<T> values(count);
+  for (T& value : values)
+    value = std::uniform_real_distribution<T>(-1, 1)(random);
+  return values;
+}
+
+size_t Reals(const Operand& operand) {
+  size_t count = 2;
+  for (const int64_t extent : operand.shape)
+    count *= std::max<int64_t>(extent, 1);
+  return count;
+}
+
+template <typename T>
+void ExpectAgreement(const Transform& transform,
+                     const internal::Program& program,
+                     const internal::Executable& kernels) {
+  const size_t inputs = Reals(transform.input);
+  const size_t outputs = Reals(transform.output);
+  const std::vector<T> input = RandomValues<T>(inputs, 1);
+  const std::vector<T> second = RandomValues<T>(inputs, 2);
+  std::vector<T> expected(outputs);
+  std::vector<T> output(outputs);
+  std::vector<T> scratch =
+      RandomValues<T>(kernels.workspace_bytes() / sizeof(T), 3);
+  const absl::Status status =
+      kernels.Run(*Stream::Create(Device::Cpu()),
+                  {input.data(), &input[inputs / 2], output.data(),
+                   &output[outputs / 2], second.data(), scratch.data()});
+  ASSERT_TRUE(status.ok()) << status;
+  Interpret(program, {input.data(), &input[inputs / 2], expected.data(),
+                      &expected[outputs / 2], second.data(), scratch.data()});
+  double error = 0;
+  double norm = 0;
+  for (size_t i = 0; i < outputs; ++i) {
+    error = std::hypot(error, output[i] - expected[i]);
+    norm = std::hypot(norm, expected[i]);
+  }
+  EXPECT_LE(error, norm * (sizeof(T) == sizeof(float) ? 5e-7 : 1e-15));
+}
+
+// Joins all the sweeps that it can, whatever that costs.
+class EagerChip : public GpuChip {
+ public:
+  EagerChip() : GpuChip(kEmulatedGpu) {}
+  std::optional<double> Cost(const internal::Pass& pass) const override {
+    return GpuChip::Cost(pass) ? std::optional(1.0) : std::nullopt;
+  }
+};
+
+class FusedTest : public ::testing::TestWithParam<Case> {};
+
+TEST_P(FusedTest, AgreesWithTheInterpreter) {
+  Transform transform = GetParam().transform;
+  if (GetParam().in_double) {
+    transform.input.element.precision = Precision::kF64;
+    transform.output.element.precision = Precision::kF64;
+  }
+  const internal::Program program = *PlanProgram(transform, EagerChip());
+  std::vector<PassShape> shapes;
+  bool granted = false;
+  for (const internal::Pass& pass : program.passes) {
+    const std::vector<PassShape> ranked = RankShapes(pass, kEmulatedGpu);
+    const auto wished =
+        std::ranges::find_if(ranked, [&](const PassShape& shape) {
+          return GetParam().wish(PlanLaunch(pass, shape, kEmulatedGpu).config);
+        });
+    granted |= wished != ranked.end();
+    shapes.push_back(wished != ranked.end() ? *wished : ranked.at(0));
+  }
+  const auto kernels =
+      testing::CompileEmulatedShapes(transform, program, shapes);
+  ASSERT_TRUE(kernels.ok()) << kernels.status();
+  SCOPED_TRACE((*kernels)->Explain());
+  EXPECT_TRUE(granted);
+  if (GetParam().in_double) {
+    ExpectAgreement<double>(transform, program, **kernels);
+  } else {
+    ExpectAgreement<float>(transform, program, **kernels);
+  }
+}
+
+std::string NameOf(const ::testing::TestParamInfo<Case>& info) {
+  return info.param.name;
+}
+
+INSTANTIATE_TEST_SUITE_P(LoneSweeps, FusedTest,
+                         ::testing::ValuesIn(LoneSweeps()), NameOf);
+INSTANTIATE_TEST_SUITE_P(SeveralSweeps, FusedTest,
+                         ::testing::ValuesIn(SeveralSweeps()), NameOf);
+
+}  // namespace
+}  // namespace ndfft::gpu

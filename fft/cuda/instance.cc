@@ -1,0 +1,101 @@
+#include "ndfft/fft/cuda/instance.h"
+
+#include <string>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "absl/types/span.h"
+#include "ndfft/fft/cuda/kernel/config.h"
+
+namespace ndfft::gpu {
+namespace {
+
+constexpr SourceFile kFiles[] = {
+#include "ndfft/fft/cuda/kernel_sources.inc"
+};
+
+// Literal(x) is the C++ expression for x. A structured binding names every
+// field of a struct, so one that is added and not listed here does not compile.
+
+std::string Literal(int value) { return absl::StrCat(value); }
+std::string Literal(bool value) { return value ? "true" : "false"; }
+
+template <typename Enum>
+std::string Cast(const char* type, Enum value) {
+  return absl::StrCat("ndfft::gpu::", type, "(", static_cast<int>(value), ")");
+}
+std::string Literal(Precision value) { return Cast("Precision", value); }
+std::string Literal(Parts value) { return Cast("Parts", value); }
+std::string Literal(Domain value) { return Cast("Domain", value); }
+std::string Literal(Space value) { return Cast("Space", value); }
+
+std::string Literal(const Element& element);
+std::string Literal(const PortConfig& port);
+std::string Literal(const Exchange& exchange);
+std::string Literal(const Stage& stage);
+std::string Literal(const SweepConfig& sweep);
+
+template <typename T>
+std::string Literal(absl::Span<const T> array) {
+  std::vector<std::string> elements;
+  for (const T& element : array) elements.push_back(Literal(element));
+  return absl::StrCat("{", absl::StrJoin(elements, ","), "}");
+}
+
+template <typename... Fields>
+std::string Braced(const Fields&... fields) {
+  return absl::StrCat("{", absl::StrJoin({Literal(fields)...}, ","), "}");
+}
+
+std::string Literal(const Element& element) {
+  const auto& [precision, parts] = element;
+  return Braced(precision, parts);
+}
+
+std::string Literal(const PortConfig& port) {
+  const auto& [element, space, stride, reach, across, paired, bounded, shifted,
+               tailed, split, mirrored, framed, edged, conjugate, chirp] = port;
+  return Braced(element, space, stride, reach, across, paired, bounded, shifted,
+                tailed, split, mirrored, framed, edged, conjugate, chirp);
+}
+
+std::string Literal(const Exchange& exchange) {
+  const auto& [pitch, pad] = exchange;
+  return Braced(pitch, pad);
+}
+
+std::string Literal(const Stage& stage) {
+  const auto& [radix, done, twiddles, across, exchange] = stage;
+  return Braced(radix, done, twiddles, across, exchange);
+}
+
+std::string Literal(const SweepConfig& sweep) {
+  const auto& [domain, points, threads, lines, first_loop, loops, source,
+               target, filtered, twiddled, scaled, natural_pitch, real_twiddles,
+               stage_count, stages] = sweep;
+  return Braced(domain, points, threads, lines, first_loop, loops, source,
+                target, filtered, twiddled, scaled, natural_pitch,
+                real_twiddles, stage_count,
+                absl::MakeConstSpan(stages, stage_count));
+}
+
+std::string Literal(const PassConfig& pass) {
+  const auto& [precision, wide, chained, prefetch, experiment, threads,
+               resident_blocks, outer_loops, all_loops, sweep_count, sweeps] =
+      pass;
+  return Braced(precision, wide, chained, prefetch, experiment, threads,
+                resident_blocks, outer_loops, all_loops, sweep_count,
+                absl::MakeConstSpan(sweeps, sweep_count));
+}
+
+}  // namespace
+
+KernelSource InstanceOf(const PassConfig& config) {
+  return {.files = kFiles,
+          .header = "ndfft/fft/cuda/kernel/pass.h",
+          .instance = absl::StrCat("ndfft::gpu::RunPass<ndfft::gpu::PassConfig",
+                                   Literal(config), ">")};
+}
+
+}  // namespace ndfft::gpu

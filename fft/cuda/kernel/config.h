@@ -1,0 +1,104 @@
+// What a kernel is specialised for. Everything else is an argument.
+//
+// NVRTC compiles this folder, so it includes no standard header.
+
+#ifndef NDFFT_FFT_CUDA_KERNEL_CONFIG_H_
+#define NDFFT_FFT_CUDA_KERNEL_CONFIG_H_
+
+#include "ndfft/fft/planner/element.h"
+
+namespace ndfft::gpu {
+
+using internal::Domain;
+using internal::Element;
+using internal::Parts;
+using internal::Precision;
+
+inline constexpr int kWarp = 32;
+inline constexpr int kMostSweeps = 3;
+inline constexpr int kMostStages = 12;  // Of both DFTs of a filtered sweep.
+
+// Where data lies, and so which instruction reaches it.
+enum class Space {
+  kGlobal,
+  kStreamed,  // Global, and touched once: the first to leave the caches.
+  kRing,      // Global, and passed between blocks of one launch.
+  kTable,     // Global, and never written.
+  kShared,
+};
+
+// The class of a Port (see fft/planner/pass.h). A flag that is off removes the
+// code of that feature.
+struct PortConfig {
+  Element element = {};
+  Space space = Space::kGlobal;
+  int stride = 0;  // 0 if it is an argument.
+  int reach = 0;   // No point from here on is stored.
+  // Neighbouring threads take neighbouring lines, not neighbouring points.
+  bool across = false;
+  bool paired = false;   // Two real points make one aligned access.
+  bool bounded = false;  // Some points below `reach` are not stored.
+  bool shifted = false;  // The placement has a `first`.
+  bool tailed = false;
+  bool split = false;
+  bool mirrored = false;
+  bool framed = false;
+  bool edged = false;
+  bool conjugate = false;
+  bool chirp = false;
+};
+
+// Where the points of a block's lines lie in shared memory between two stages:
+// point p of line l is at l * pitch + p + p / run * pad, where a run is the
+// length of the DFTs done so far.
+struct Exchange {
+  int pitch = 0;
+  int pad = 0;
+};
+
+// One round of butterflies in Stockham's algorithm.
+struct Stage {
+  int radix = 1;
+  int done = 1;      // The product of the radices before it.
+  int twiddles = 0;  // Where its part of the sweep's table starts.
+  bool across = false;
+  Exchange exchange = {};  // Of its results, unless they leave by the port.
+};
+
+struct SweepConfig {
+  Domain domain = Domain::kComplex;
+  int points = 1;   // Of the complex DFT: half the length of a real one.
+  int threads = 1;  // Per line.
+  int lines = 1;    // Per block.
+  int first_loop = 0;
+  int loops = 1;
+  PortConfig source = {};
+  PortConfig target = {};
+  bool filtered = false;
+  bool twiddled = false;
+  bool scaled = false;
+  int natural_pitch = 0;  // Of the half spectra of a real sweep.
+  int real_twiddles = 0;  // Where their roots start in the table.
+  int stage_count = 1;
+  Stage stages[kMostStages] = {};
+};
+
+struct PassConfig {
+  Precision precision = Precision::kF32;
+  bool wide = false;  // Whether an index may need more than 32 bits.
+  // Whether each sweep has blocks of its own and the cells lie in L2. If not, a
+  // block runs all sweeps and the cells lie in its shared memory.
+  bool chained = false;
+  bool prefetch = false;
+  int experiment = 0;
+  int threads = 1;
+  int resident_blocks = 1;  // Per multiprocessor: limits the registers.
+  int outer_loops = 1;
+  int all_loops = 2;
+  int sweep_count = 1;
+  SweepConfig sweeps[kMostSweeps] = {};
+};
+
+}  // namespace ndfft::gpu
+
+#endif  // NDFFT_FFT_CUDA_KERNEL_CONFIG_H_

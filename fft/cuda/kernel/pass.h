@@ -1,0 +1,97 @@
+// The kernel: one pass, with its cells in shared memory or in L2.
+
+#ifndef NDFFT_FFT_CUDA_KERNEL_PASS_H_
+#define NDFFT_FFT_CUDA_KERNEL_PASS_H_
+
+#include "ndfft/fft/cuda/kernel/arguments.h"
+#include "ndfft/fft/cuda/kernel/config.h"
+#include "ndfft/fft/cuda/kernel/lines.h"
+#include "ndfft/fft/cuda/kernel/machine.h"
+#include "ndfft/fft/cuda/kernel/sweep.h"
+
+namespace ndfft::gpu {
+
+// The block takes one tile through every sweep.
+template <PassConfig kPass, int kSweep>
+NDFFT_INLINE void RunResidentSweep(Job job) {
+  constexpr bool kLast = kSweep + 1 == kPass.sweep_count;
+  if constexpr (kSweep > 0) job.pointers.source = SharedMemory();
+  if constexpr (!kLast) job.pointers.target = SharedMemory();
+  SweepRunner<kPass, kSweep>(job).Run([] {});
+  if constexpr (!kLast) Barrier();
+}
+
+// The block takes one part of a tile through one sweep. The cells of a few
+// tiles form a ring, small enough to stay in L2, and a counter per sweep and
+// tile says how many parts are done. A block waits only for blocks with lower
+// indices, which have started before it, so the launch cannot deadlock.
+template <PassConfig kPass, int kSweep>
+NDFFT_INLINE void RunChainedSweep(Job job, const SweepArguments* sweeps) {
+  constexpr bool kLast = kSweep + 1 == kPass.sweep_count;
+  const TileArguments& tiling = job.tiling;
+  int* const done = job.pointers.counters + kSweep * tiling.tiles + job.tile;
+  const auto cells = [&](int ring) NDFFT_INLINE_LAMBDA {
+    const int slot = ring * tiling.slots + job.tile % tiling.slots;
+    return static_cast<char*>(job.pointers.rings) + slot * tiling.slot_bytes;
+  };
+
+  if constexpr (kSweep > 0) {
+    job.pointers.source = cells(kSweep - 1);
+    if constexpr ((kPass.experiment & 1) != 0) {
+      while (Peek(done - tiling.tiles) < sweeps[kSweep - 1].parts) {
+      }
+    } else {
+      if (ThreadIndex() == 0) {
+        while (Acquire(done - tiling.tiles) < sweeps[kSweep - 1].parts) {
+        }
+      }
+      Barrier();
+    }
+  }
+  if constexpr (kLast) {
+    SweepRunner<kPass, kSweep>(job).Run([] {});
+  } else {
+    // The slot's last tenant has nearly always been read by now. Asking early
+    // hides the wait for that answer behind the DFT.
+    job.pointers.target = cells(kSweep);
+    const int readers = sweeps[kSweep + 1].parts;
+    const int* const read = done + tiling.tiles - tiling.slots;
+    int seen = job.tile < tiling.slots ? readers : Peek(read);
+    SweepRunner<kPass, kSweep>(job).Run([&]() NDFFT_INLINE_LAMBDA {
+      while (seen < readers) seen = Peek(read);
+    });
+  }
+  Barrier();
+  if (ThreadIndex() == 0) Release(done);
+}
+
+template <PassConfig kPass>
+NDFFT_KERNEL(kPass.threads, kPass.resident_blocks)
+void RunPass(NDFFT_PARAMETER Pointers pointers,
+             NDFFT_PARAMETER TileArguments tiling,
+             NDFFT_PARAMETER Array<LoopArguments, kPass.all_loops> loops,
+             NDFFT_PARAMETER Array<SweepArguments, kPass.sweep_count> sweeps) {
+  AwaitEarlierKernels();
+  // In each round, every sweep of a chain has the blocks of one tile.
+  const unsigned period = kPass.chained ? tiling.blocks_per_round : 1;
+  const auto round = static_cast<int>(BlockIndex() / period);
+  auto part = static_cast<int>(BlockIndex() % period);
+  Unroll<kPass.sweep_count>([&](auto s) NDFFT_INLINE_LAMBDA {
+    const SweepArguments& sweep = sweeps.at[s];
+    if constexpr (kPass.chained) {
+      const int tile = round - s * tiling.lag;
+      if (part >= 0 && part < sweep.parts && tile >= 0 && tile < tiling.tiles) {
+        RunChainedSweep<kPass, s.value>(
+            {loops.at, sweep, tiling, pointers, tile, part}, sweeps.at);
+      }
+      part -= sweep.parts;
+    } else {
+      RunResidentSweep<kPass, s.value>(
+          {loops.at, sweep, tiling, pointers, round, 0});
+    }
+  });
+}
+
+}  // namespace ndfft::gpu
+
+#endif  // NDFFT_FFT_CUDA_KERNEL_PASS_H_

@@ -1,0 +1,267 @@
+// One sweep of one block: a load, a DFT and a store.
+//
+// A real line of 2 n points is a complex one of n. One more step, on bins k and
+// n - k together, leads from that line's spectrum to the real one's or back.
+// Its pairs meet in shared memory.
+
+#ifndef NDFFT_FFT_CUDA_KERNEL_SWEEP_H_
+#define NDFFT_FFT_CUDA_KERNEL_SWEEP_H_
+
+#include "ndfft/fft/cuda/kernel/arguments.h"
+#include "ndfft/fft/cuda/kernel/config.h"
+#include "ndfft/fft/cuda/kernel/lines.h"
+#include "ndfft/fft/cuda/kernel/port.h"
+#include "ndfft/fft/cuda/kernel/stockham.h"
+#include "ndfft/fft/cuda/kernel/twiddles.h"
+#include "ndfft/fft/cuda/kernel/values.h"
+#include "ndfft/fft/math/butterfly.h"
+
+namespace ndfft::gpu {
+
+template <PassConfig kPass, int kIndex,
+          SweepConfig kSweep = kPass.sweeps[kIndex]>
+class SweepRunner {
+ public:
+  NDFFT_INLINE explicit SweepRunner(const Job& job)
+      : job_(job), dft_(job.sweep.twiddles) {}
+
+  // Calls `before_store` when the results are ready.
+  NDFFT_INLINE void Run(const auto& before_store) {
+    constexpr int kJoint = kSweep.filtered ? kLast / 2 : kLast;
+    constexpr bool kFromHalf = kSweep.domain == Domain::kComplexToReal;
+    constexpr bool kReal = kSweep.domain == Domain::kRealToComplex;
+    if constexpr (kFromHalf) {
+      LoadHalfSpectrum();
+    } else {
+      Load();
+    }
+    if constexpr (kPass.prefetch && kIndex == 0) Prefetch();
+    constexpr bool kInUse = kFromHalf || kSharedSource;
+    dft_.template Run<0, kJoint, kInUse>();
+    if constexpr (kReal) SendNatural<kJoint, kInUse || kJoint != 0>();
+    if constexpr (kSweep.filtered) {
+      if constexpr (kReal) FilterHalfSpectrum<kJoint>();
+      if constexpr (!kReal) Filter<kJoint>();
+      dft_.template Run<kJoint + 1, kLast, true>();
+    }
+    before_store();
+    if constexpr (kReal && !kSweep.filtered) {
+      StoreHalfSpectrum();
+    } else {
+      Store();
+    }
+  }
+
+ private:
+  using Real = TypeOf<kPass.precision>;
+  using Index = IndexOf<kPass.wide>;
+  using Value = Complex<Real>;
+  using Dft = Stockham<kSweep, kPass.threads, Real>;
+  using From = Source<kSweep.source, Real, Index>;
+  using To = Target<kSweep.target, Real, Index>;
+
+  static constexpr int kPoints = kSweep.points;
+  static constexpr int kThreads = kSweep.threads;
+  static constexpr int kLast = kSweep.stage_count - 1;
+  static constexpr int kPairs = kPoints / 2 + 1;
+  static constexpr int kTurns = (kPairs + kThreads - 1) / kThreads;
+  // A cell in shared memory lies where the exchanges do.
+  static constexpr bool kSharedSource = kSweep.source.space == Space::kShared;
+  static constexpr bool kSharedTarget = kSweep.target.space == Space::kShared;
+
+  NDFFT_INLINE Line<Index> LineAt(const Seat& seat, int ahead = 0) const {
+    return FindLine<kPass, kIndex>(job_, job_.tile + ahead, seat);
+  }
+
+  NDFFT_INLINE void Load() {
+    const From source(job_.sweep.source, job_.pointers,
+                      LineAt(Dft::template SeatIn<0>()).offsets);
+    dft_.template ForPoints<0>([&](int p, Value& x) NDFFT_INLINE_LAMBDA {
+      if constexpr (kSweep.domain == Domain::kComplex) {
+        x = source.Load(p);
+      } else {
+        x = source.LoadPair(p);
+      }
+    });
+  }
+
+  // With one block on a multiprocessor, nothing else would keep memory busy
+  // while it computes.
+  NDFFT_INLINE void Prefetch() {
+    constexpr int kEach = kSweep.domain == Domain::kRealToComplex ? 2 : 1;
+    // Along a line, one point in each sector is enough.
+    constexpr int kSkip = kSweep.source.across || kSweep.source.stride != 1
+                              ? kEach
+                              : 32 / kSweep.source.element.bytes();
+    const Seat seat = Dft::template MySeat<kSweep.source.across>();
+    const Line<Index> line = LineAt(seat, job_.tiling.ahead);
+    if (!line.exists) return;
+    const From source(job_.sweep.source, job_.pointers, line.offsets);
+    Share<(kSweep.source.reach + kSkip - 1) / kSkip, kThreads>(
+        seat,
+        [&](int, int i) NDFFT_INLINE_LAMBDA { source.Prefetch(i * kSkip); });
+  }
+
+  NDFFT_INLINE void Store() {
+    const Line<Index> line = LineAt(Dft::template SeatIn<kLast>());
+    if constexpr (kSweep.twiddled) Twiddle(line.offsets.phase);
+    if constexpr (kSharedTarget) Barrier();
+    if (!line.exists) return;
+    const To target(job_.sweep.target, job_.pointers, line.offsets);
+    dft_.template ForPoints<kLast>([&](int p, Value& x) NDFFT_INLINE_LAMBDA {
+      if constexpr (kSweep.domain == Domain::kComplex) {
+        target.Store(p, Scale(x));
+      } else {
+        target.StorePair(p, Scale(x));
+      }
+    });
+  }
+
+  NDFFT_INLINE Value Scale(const Value& z) const {
+    if constexpr (kSweep.scaled) return Scaled(z, As<Real>(job_.sweep.scale));
+    return z;
+  }
+
+  NDFFT_INLINE void Twiddle(Index phase) {
+    constexpr int kRadix = kSweep.stages[kLast].radix;
+    const Index step = phase * (kPoints / kRadix);
+    const auto coarse = [&](int r) NDFFT_INLINE_LAMBDA {
+      return LongRoot<Real>(r * step, job_.sweep);
+    };
+    dft_.template ForButterflies<kLast>(
+        [&](int j, Value* x) NDFFT_INLINE_LAMBDA {
+          const auto fine = [&](int r) NDFFT_INLINE_LAMBDA {
+            return LongRoot<Real>(j * phase + r * step, job_.sweep);
+          };
+          MultiplyByRoots<kRadix, false>(x, fine, coarse);
+        });
+  }
+
+  // Returns a function from a bin k and its value z to conj(z * filter[k]).
+  NDFFT_INLINE auto FilterOf(const Seat& seat) const {
+    const void* table = job_.sweep.filter_table;
+    const auto* filter = static_cast<const Pair<Real>*>(
+                             table != nullptr ? table : job_.pointers.filter) +
+                         LineAt(seat).offsets.filter;
+    const auto stride = static_cast<Index>(job_.sweep.filter_stride);
+    return [filter, stride](int k, const Value& z) NDFFT_INLINE_LAMBDA {
+      return Conj(z * ReadTwo<Space::kGlobal>(filter + k * stride));
+    };
+  }
+
+  // The second DFT has the radices in reverse, so it starts from the very
+  // registers in which the first one ends.
+  template <int kStage>
+  NDFFT_INLINE void Filter() {
+    const auto filter = FilterOf(Dft::template SeatIn<kStage>());
+    dft_.template ForPoints<kStage>(
+        [&](int k, Value& x) NDFFT_INLINE_LAMBDA { x = filter(k, x); });
+  }
+
+  // The half spectrum of a real line, in natural order in shared memory.
+
+  static NDFFT_INLINE Pair<Real>* NaturalRow(const Seat& seat) {
+    constexpr int kPitch = kSweep.natural_pitch;
+    return static_cast<Pair<Real>*>(SharedMemory()) + seat.line * kPitch;
+  }
+
+  template <int kStage, bool kSharedInUse>
+  NDFFT_INLINE void SendNatural() {
+    Pair<Real>* row = NaturalRow(Dft::template SeatIn<kStage>());
+    if constexpr (kSharedInUse) Barrier();
+    dft_.template ForPoints<kStage>([&](int k, Value& x) NDFFT_INLINE_LAMBDA {
+      WriteTwo<Space::kShared>(row + k, x);
+    });
+    Barrier();
+  }
+
+  template <int kStage>
+  NDFFT_INLINE void ReceiveNatural() {
+    const Pair<Real>* row = NaturalRow(Dft::template SeatIn<kStage>());
+    Barrier();
+    dft_.template ForPoints<kStage>([&](int k, Value& x) NDFFT_INLINE_LAMBDA {
+      x = ReadTwo<Space::kShared>(row + k);
+    });
+  }
+
+  NDFFT_INLINE Value RealRoot(int k) const {
+    constexpr int kTable = kSweep.real_twiddles;
+    return ReadTable<Real>(job_.sweep.twiddles, kTable + k);
+  }
+
+  // Bins k and kPoints - k, each doubled.
+  NDFFT_INLINE void ReadBins(const Pair<Real>* row, int k, Value& low,
+                             Value& high) const {
+    low = ReadTwo<Space::kShared>(row + k);
+    high = ReadTwo<Space::kShared>(row + (k == 0 ? 0 : kPoints - k));
+    internal::UnpackSpectrum(low, high, RealRoot(k));
+  }
+
+  NDFFT_INLINE void WriteBins(Pair<Real>* row, int k, Value low,
+                              Value high) const {
+    if (k == 0) low.im = high.im = 0;
+    internal::PackSpectrum(low, high, RealRoot(k));
+    WriteTwo<Space::kShared>(row + k, low);
+    WriteTwo<Space::kShared>(row + (kPoints - k), high);
+  }
+
+  NDFFT_INLINE void LoadHalfSpectrum() {
+    const Seat seat = Dft::template MySeat<kSweep.source.across>();
+    const From source(job_.sweep.source, job_.pointers, LineAt(seat).offsets);
+    Value low[kTurns];
+    Value high[kTurns];
+    Share<kPairs, kThreads>(seat, [&](int turn, int k) NDFFT_INLINE_LAMBDA {
+      low[turn] = source.Load(k);
+      high[turn] = source.Load(kPoints - k);
+    });
+    if constexpr (kSharedSource) Barrier();
+    Share<kPairs, kThreads>(seat, [&](int turn, int k) NDFFT_INLINE_LAMBDA {
+      WriteBins(NaturalRow(seat), k, low[turn], high[turn]);
+    });
+    ReceiveNatural<0>();
+  }
+
+  template <int kStage>
+  NDFFT_INLINE void FilterHalfSpectrum() {
+    const Seat seat = Dft::template SeatIn<kStage>();
+    const auto filter = FilterOf(seat);
+    Share<kPairs, kThreads>(seat, [&](int, int k) NDFFT_INLINE_LAMBDA {
+      Value low;
+      Value high;
+      ReadBins(NaturalRow(seat), k, low, high);
+      WriteBins(NaturalRow(seat), k, filter(k, low), filter(kPoints - k, high));
+    });
+    ReceiveNatural<kStage + 1>();
+  }
+
+  NDFFT_INLINE void StoreHalfSpectrum() {
+    const Seat seat = Dft::template MySeat<kSweep.target.across>();
+    const Line<Index> line = LineAt(seat);
+    const Index phase = line.offsets.phase;
+    Value low[kTurns];
+    Value high[kTurns];
+    Share<kPairs, kThreads>(seat, [&](int turn, int k) NDFFT_INLINE_LAMBDA {
+      ReadBins(NaturalRow(seat), k, low[turn], high[turn]);
+      if constexpr (kSweep.twiddled) {
+        const Value root = LongRoot<Real>(k * phase, job_.sweep);
+        const Value whole = LongRoot<Real>(kPoints * phase, job_.sweep);
+        low[turn] = low[turn] * root;
+        high[turn] = high[turn] * (whole * Conj(root));
+      }
+    });
+    if constexpr (kSharedTarget) Barrier();
+    if (!line.exists) return;
+    const To target(job_.sweep.target, job_.pointers, line.offsets);
+    Share<kPairs, kThreads>(seat, [&](int turn, int k) NDFFT_INLINE_LAMBDA {
+      target.Store(k, Scale(low[turn]));
+      target.Store(kPoints - k, Scale(high[turn]));
+    });
+  }
+
+  const Job& job_;
+  Dft dft_;
+};
+
+}  // namespace ndfft::gpu
+
+#endif  // NDFFT_FFT_CUDA_KERNEL_SWEEP_H_

@@ -1,0 +1,35 @@
+// A pass in a shape, spelled out for the kernel. Plain data: no device is
+// called.
+
+#ifndef NDFFT_FFT_CUDA_LAUNCH_H_
+#define NDFFT_FFT_CUDA_LAUNCH_H_
+
+#include <cstdint>
+#include <vector>
+
+#include "ndfft/fft/cuda/kernel/arguments.h"
+#include "ndfft/fft/cuda/kernel/config.h"
+#include "ndfft/fft/cuda/shape.h"
+#include "ndfft/fft/planner/pass.h"
+#include "ndfft/runtime/cuda/kernel_source.h"
+#include "ndfft/runtime/cuda/limits.h"
+
+namespace ndfft::gpu {
+
+struct Launch {
+  PassConfig config = {};
+  LaunchShape grid = {};
+  TileArguments tiling = {};
+  std::vector<LoopArguments> loops = {};
+  std::vector<SweepArguments> sweeps = {};  // Their tables are left null.
+  // The scratch of a chain: its counters, which must be zero, then its rings.
+  int64_t counter_bytes = 0;
+  int64_t ring_bytes = 0;
+};
+
+Launch PlanLaunch(const internal::Pass& pass, const PassShape& shape,
+                  const GpuLimits& limits);
+
+}  // namespace ndfft::gpu
+
+#endif  // NDFFT_FFT_CUDA_LAUNCH_H_

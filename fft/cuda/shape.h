@@ -1,0 +1,39 @@
+// The free choices in running a pass. Any shape gives the right result.
+
+#ifndef NDFFT_FFT_CUDA_SHAPE_H_
+#define NDFFT_FFT_CUDA_SHAPE_H_
+
+#include "absl/container/inlined_vector.h"
+
+namespace ndfft::gpu {
+
+using Radices = absl::InlinedVector<int, 6>;
+
+struct SweepShape {
+  Radices radices = {};  // Their product is the number of complex points.
+  int threads = 1;       // Per line.
+  int lines = 1;         // Per block.
+
+  bool operator==(const SweepShape&) const = default;
+};
+
+struct PassShape {
+  bool chained = false;
+  int items = 1;  // Per tile.
+  absl::InlinedVector<SweepShape, 3> sweeps = {};
+
+  // The cost model derives the rest.
+  int threads = 1;          // Per block.
+  int resident_blocks = 1;  // Per multiprocessor.
+  bool prefetch = false;
+  int experiment = 0;
+  int lag = 0;
+  int slots = 0;
+  double cycles = 0;
+
+  bool operator==(const PassShape&) const = default;
+};
+
+}  // namespace ndfft::gpu
+
+#endif  // NDFFT_FFT_CUDA_SHAPE_H_

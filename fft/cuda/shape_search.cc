@@ -1,0 +1,196 @@
+#include "ndfft/fft/cuda/shape_search.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "absl/numeric/bits.h"
+#include "ndfft/fft/cuda/cost_model.h"
+#include "ndfft/fft/cuda/kernel/config.h"
+#include "ndfft/fft/cuda/tiling.h"
+#include "ndfft/fft/planner/explain.h"
+
+namespace ndfft::gpu {
+namespace {
+
+using internal::Count;
+using internal::Pass;
+
+constexpr int kItemCounts[] = {1,  2,  3,  4,  5,  6,   8,
+                               12, 16, 24, 32, 64, 128, 256};
+constexpr int kBlockSizes[] = {64, 128, 192, 256, 384, 512, 640, 768, 1024};
+constexpr int kChainBlockSizes[] = {128, 256, 384, 512};
+constexpr int kSetsPerStageCount = 4;
+// A tile of a chain fills this part of L2: enough for many blocks, so that few
+// are partly empty, and little enough for a ring of many.
+constexpr int kChainTilesPerL2 = 128;
+
+// Appends each way to finish `radices` with `stages` more, none above `most`.
+void Factorize(int points, int stages, int most, Radices& radices,
+               std::vector<Radices>& sets) {
+  if (stages == 0) {
+    if (points == 1) sets.push_back(radices);
+    return;
+  }
+  for (int radix = 2; radix <= std::min(most, points); ++radix) {
+    if (points % radix != 0) continue;
+    radices.push_back(radix);
+    Factorize(points / radix, stages - 1, radix, radices, sets);
+    radices.pop_back();
+  }
+}
+
+// The most even factorizations with the fewest stages, and with one more.
+std::vector<Radices> RadixSets(int points, Precision precision) {
+  if (points == 1) return {{1}};
+  const int most = precision == Precision::kF64 ? 32 : 40;
+  std::vector<Radices> sets;
+  for (int stages = 1, found = 0; stages <= kMostStages / 2 && found < 2;
+       ++stages) {
+    std::vector<Radices> more;
+    Radices none;
+    Factorize(points, stages, most, none, more);
+    if (!more.empty()) ++found;
+    more.resize(std::min<size_t>(more.size(), kSetsPerStageCount));
+    sets.insert(sets.end(), more.begin(), more.end());
+  }
+  return sets;
+}
+
+// The ways to spread one line over threads.
+std::vector<SweepShape> LineShapes(const internal::Sweep& sweep,
+                                   Precision precision) {
+  const int points = ComplexPoints(sweep);
+  const int most_held = 384 / ComplexBytes(precision);
+  std::vector<SweepShape> shapes;
+  for (const Radices& radices : RadixSets(points, precision)) {
+    for (const int radix : radices) {
+      for (int turns = 1; turns <= 4; ++turns) {
+        const SweepShape shape = {radices, DivideUp(points / radix, turns)};
+        const bool needed =
+            turns == 1 || DivideUp(points / radix, turns - 1) > kMostThreads;
+        if ((needed || turns * radix <= most_held) &&
+            std::ranges::find(shapes, shape) == shapes.end()) {
+          shapes.push_back(shape);
+        }
+      }
+    }
+    // Stages of radix 1 let several threads move a line that one transforms.
+    if (radices.size() == 1 && points > 4) {
+      shapes.push_back({{1, points, 1}, points > 16 ? 8 : 4});
+    }
+  }
+  return shapes;
+}
+
+class Search {
+ public:
+  Search(const Pass& pass, const GpuLimits& limits)
+      : pass_(pass), limits_(limits) {
+    for (const internal::Sweep& sweep : pass.sweeps) {
+      line_shapes_.push_back(LineShapes(sweep, pass.precision));
+    }
+  }
+
+  std::vector<PassShape> Run() && {
+    const int64_t capacity = BlockCapacity(limits_, pass_.precision);
+    const int64_t size = pass_.sweeps.size() == 1
+                             ? ComplexPoints(pass_.sweeps[0])
+                             : pass_.cell_size;
+    for (const int items : kItemCounts) {
+      if (items * size > capacity * 9 / 8 || items >= 2 * Count(pass_.outer))
+        break;
+      AddResident(items);
+    }
+    if (pass_.sweeps.size() > 1) AddChains();
+    std::ranges::stable_sort(shapes_, {}, &PassShape::cycles);
+    return std::move(shapes_);
+  }
+
+ private:
+  void AddResident(int items) {
+    const Tiling tiling = Tile(pass_, items, /*chained=*/false);
+    const CostModel model(pass_, tiling, limits_);
+    if (pass_.sweeps.size() > 1) {
+      for (const int threads : kBlockSizes) AddBest(model, tiling, threads);
+      return;
+    }
+    for (SweepShape sweep : line_shapes_[0]) {
+      sweep.lines = items;
+      if (items * sweep.threads <= kMostThreads) {
+        Add(model, {.items = items, .sweeps = {sweep}});
+      }
+    }
+  }
+
+  void AddChains() {
+    const int64_t cell_bytes = pass_.cell_size * ComplexBytes(pass_.precision);
+    if (cell_bytes > limits_.l2_bytes || BytesMoved(pass_) < limits_.l2_bytes)
+      return;
+    const auto enough = static_cast<int>(absl::bit_ceil(static_cast<uint64_t>(
+        DivideUp(limits_.l2_bytes / kChainTilesPerL2, cell_bytes))));
+    const bool interleave = ItemsInterleave(pass_);
+    for (int items = enough; items <= std::max(enough, interleave ? 32 : 1);
+         items *= 2) {
+      const Tiling tiling = Tile(pass_, items, /*chained=*/true);
+      const CostModel model(pass_, tiling, limits_);
+      for (const int threads : kChainBlockSizes)
+        AddBest(model, tiling, threads);
+    }
+  }
+
+  // Adds the shape in which each sweep does best in a block of `threads`.
+  void AddBest(const CostModel& model, const Tiling& tiling, int threads) {
+    PassShape shape = {.chained = tiling.chained, .items = tiling.items};
+    for (int s = 0; s < std::ssize(tiling.sweeps); ++s) {
+      const std::optional<SweepShape> best =
+          BestSweep(model, tiling, s, threads);
+      if (!best) return;
+      shape.sweeps.push_back(*best);
+    }
+    Add(model, std::move(shape));
+  }
+
+  std::optional<SweepShape> BestSweep(const CostModel& model,
+                                      const Tiling& tiling, int s,
+                                      int threads) const {
+    const int64_t all = Count(tiling.sweeps[s].loops);
+    std::optional<SweepShape> best;
+    double least = HUGE_VAL;
+    for (SweepShape shape : line_shapes_[s]) {
+      const int64_t room = threads / shape.threads;
+      if (room < (tiling.chained ? 1 : all)) continue;
+      const int64_t whole_sectors = room < 4 ? room : room / 4 * 4;
+      shape.lines =
+          static_cast<int>(tiling.chained ? std::min(all, whole_sectors) : all);
+      const double cycles = model.CyclesPerLine(s, shape, threads);
+      if (cycles < least) {
+        least = cycles;
+        best = shape;
+      }
+    }
+    return best;
+  }
+
+  void Add(const CostModel& model, PassShape shape) {
+    if (model.Complete(shape) && (shapes_.empty() || shapes_.back() != shape)) {
+      shapes_.push_back(std::move(shape));
+    }
+  }
+
+  const Pass& pass_;
+  const GpuLimits& limits_;
+  std::vector<std::vector<SweepShape>> line_shapes_;
+  std::vector<PassShape> shapes_;
+};
+
+}  // namespace
+
+std::vector<PassShape> RankShapes(const Pass& pass, const GpuLimits& limits) {
+  return Search(pass, limits).Run();
+}
+
+}  // namespace ndfft::gpu

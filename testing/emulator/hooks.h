@@ -1,0 +1,31 @@
+// What an emulated kernel calls back into. Like the kernels, it includes no
+// standard header: they would take longer to compile than the kernel does.
+
+#ifndef NDFFT_TESTING_EMULATOR_HOOKS_H_
+#define NDFFT_TESTING_EMULATOR_HOOKS_H_
+
+#include "ndfft/fft/cuda/kernel/config.h"
+
+namespace ndfft::testing {
+
+class Hooks {
+ public:
+  virtual unsigned thread() const = 0;
+  virtual unsigned block() const = 0;
+  virtual void* shared_memory() = 0;
+  virtual void Barrier() = 0;
+  // These two do not return if the access is a fault.
+  virtual void Access(const void* address, unsigned bytes, gpu::Space space,
+                      bool write) = 0;
+  virtual int Poll(const int* counter) = 0;
+
+ protected:
+  ~Hooks() = default;
+};
+
+// Runs one thread of a kernel.
+using Entry = void (*)(Hooks* hooks, void** arguments);
+
+}  // namespace ndfft::testing
+
+#endif  // NDFFT_TESTING_EMULATOR_HOOKS_H_

@@ -1,0 +1,64 @@
+// The functions of fft/cuda/kernel/machine.h, for the host's compiler.
+
+#ifndef NDFFT_TESTING_EMULATOR_HOST_MACHINE_H_
+#define NDFFT_TESTING_EMULATOR_HOST_MACHINE_H_
+
+#include "ndfft/fft/cuda/kernel/config.h"
+#include "ndfft/testing/emulator/hooks.h"
+
+#define NDFFT_KERNEL(threads, blocks)
+#define NDFFT_PARAMETER const
+
+namespace ndfft::gpu {
+
+inline thread_local testing::Hooks* hooks = nullptr;
+
+inline unsigned ThreadIndex() { return hooks->thread(); }
+inline unsigned BlockIndex() { return hooks->block(); }
+inline void Barrier() { hooks->Barrier(); }
+inline void* SharedMemory() { return hooks->shared_memory(); }
+inline void AwaitEarlierKernels() {}
+
+template <Space kSpace, typename T>
+T Read(const T* address) {
+  hooks->Access(address, sizeof(T), kSpace, /*write=*/false);
+  return *address;
+}
+
+template <Space kSpace, typename T>
+void Write(T* address, const T& value) {
+  hooks->Access(address, sizeof(T), kSpace, /*write=*/true);
+  *address = value;
+}
+
+inline void PrefetchToL2(const void* address) {
+  hooks->Access(address, 1, Space::kGlobal, /*write=*/false);
+}
+
+inline int Peek(const int* counter) { return hooks->Poll(counter); }
+inline int Acquire(const int* counter) { return hooks->Poll(counter); }
+inline void Release(int* counter) {
+  Write<Space::kRing>(counter, *counter + 1);
+}
+
+template <typename A, typename B, typename C, typename D>
+void Enter(void (*kernel)(A, B, C, D), testing::Hooks* caller,
+           void** arguments) {
+  hooks = caller;
+  kernel(*static_cast<A*>(arguments[0]), *static_cast<B*>(arguments[1]),
+         *static_cast<C*>(arguments[2]), *static_cast<D*>(arguments[3]));
+}
+
+}  // namespace ndfft::gpu
+
+// The command line names the kernel's header and its instance.
+#ifdef NDFFT_INSTANCE
+#include NDFFT_HEADER
+
+extern "C" __attribute__((visibility("default"))) void NdfftEntry(
+    ndfft::testing::Hooks* hooks, void** arguments) {
+  ndfft::gpu::Enter(NDFFT_INSTANCE, hooks, arguments);
+}
+#endif
+
+#endif  // NDFFT_TESTING_EMULATOR_HOST_MACHINE_H_
