@@ -198,15 +198,16 @@ Launch PlanLaunch(const Pass& pass, const PassShape& shape,
   const Tiling tiling = Tile(pass, shape.items, shape.chained);
   Launch launch;
   PassConfig& config = launch.config;
-  config = PassConfig{.precision = pass.precision,
-            .wide = static_cast<double>(Count(pass.outer)) >= kNarrowIndices,
-            .chained = shape.chained,
-            .prefetch = shape.prefetch,
-            .experiment = shape.experiment,
-            .threads = shape.threads,
-            .resident_blocks = shape.resident_blocks,
-            .outer_loops = static_cast<int>(tiling.outer.size()),
-            .sweep_count = static_cast<int>(pass.sweeps.size())};
+  config = PassConfig{
+      .precision = pass.precision,
+      .wide = static_cast<double>(Count(pass.outer)) >= kNarrowIndices,
+      .chained = shape.chained,
+      .prefetch = shape.prefetch,
+      .experiment = shape.experiment,
+      .threads = shape.threads,
+      .resident_blocks = shape.resident_blocks,
+      .outer_loops = static_cast<int>(tiling.outer.size()),
+      .sweep_count = static_cast<int>(pass.sweeps.size())};
   for (const Loop& loop : tiling.outer)
     launch.loops.push_back(Spell(loop, false));
   for (int s = 0; s < config.sweep_count; ++s) {
@@ -214,6 +215,12 @@ Launch PlanLaunch(const Pass& pass, const PassShape& shape,
     const TiledSweep& tiled = tiling.sweeps[s];
     config.wide |= NeedsWideIndices(sweep, pass.outer);
     config.sweeps[s] = Configure(sweep, tiled, shape.sweeps[s]);
+    for (PortConfig* p : {&config.sweeps[s].source, &config.sweeps[s].target}) {
+      if ((shape.experiment & 2) && p->space == Space::kStreamed)
+        p->space = Space::kGlobal;
+      if ((shape.experiment & 4) && p->space == Space::kGlobal)
+        p->space = Space::kStreamed;
+    }
     config.sweeps[s].first_loop = static_cast<int>(launch.loops.size());
     launch.grid.shared_bytes =
         std::max(launch.grid.shared_bytes,

@@ -89,15 +89,15 @@ template <int n, int p, typename Real, typename T>
 NDFFT_INLINE void PrimePowerButterfly(Complex<T>* x) {
   constexpr int m = n / p;
   Complex<T> parts[p][m];
-  Unroll<n>([&](auto j) NDFFT_INLINE_LAMBDA { parts[j % p][j / p] = x[j]; });
-  Unroll<p>([&](int r) NDFFT_INLINE_LAMBDA { Butterfly<m, Real>(parts[r]); });
+  Repeat<n>([&](int j) NDFFT_INLINE_LAMBDA { parts[j % p][j / p] = x[j]; });
+  Repeat<p>([&](int r) NDFFT_INLINE_LAMBDA { Butterfly<m, Real>(parts[r]); });
   Unroll<m>([&](auto k) NDFFT_INLINE_LAMBDA {
     Complex<T> column[p];
     Unroll<p>([&](auto r) NDFFT_INLINE_LAMBDA {
-      column[r] = Rotated<r.value * decltype(k)::value, n, Real>(parts[r][k]);
+      column[r] = Rotated<r.value* decltype(k)::value, n, Real>(parts[r][k]);
     });
     Butterfly<p, Real>(column);
-    Unroll<p>([&](int r) NDFFT_INLINE_LAMBDA { x[k + r * m] = column[r]; });
+    Repeat<p>([&](int r) NDFFT_INLINE_LAMBDA { x[k + r * m] = column[r]; });
   });
 }
 
@@ -106,15 +106,16 @@ template <int a, int b, typename Real, typename T>
 NDFFT_INLINE void CoprimeButterfly(Complex<T>* x) {
   Complex<T> rows[a][b];
   Complex<T> columns[b][a];
-  Unroll<a * b>([&](int j) NDFFT_INLINE_LAMBDA {
+  Repeat<a * b>([&](int j) NDFFT_INLINE_LAMBDA {
     rows[j / b][j % b] = x[(j / b * b + j % b * a) % (a * b)];
   });
-  Unroll<a>([&](int r) NDFFT_INLINE_LAMBDA { Butterfly<b, Real>(rows[r]); });
-  Unroll<a * b>([&](int j) NDFFT_INLINE_LAMBDA {
+  Repeat<a>([&](int r) NDFFT_INLINE_LAMBDA { Butterfly<b, Real>(rows[r]); });
+  Repeat<a * b>([&](int j) NDFFT_INLINE_LAMBDA {
     columns[j % b][j / b] = rows[j / b][j % b];
   });
-  Unroll<b>([&](int c) NDFFT_INLINE_LAMBDA { Butterfly<a, Real>(columns[c]); });
-  Unroll<a * b>([&](int k) NDFFT_INLINE_LAMBDA { x[k] = columns[k % b][k % a]; });
+  Repeat<b>([&](int c) NDFFT_INLINE_LAMBDA { Butterfly<a, Real>(columns[c]); });
+  Repeat<a * b>([&](int k)
+                    NDFFT_INLINE_LAMBDA { x[k] = columns[k % b][k % a]; });
 }
 
 template <int n, typename Real, typename T>

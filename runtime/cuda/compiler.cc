@@ -24,6 +24,8 @@ std::vector<std::string> Options(int sm) {
       "--std=c++20",
       "--device-as-default-execution-space",
       "--ptxas-options=-v",
+      // The kernels use no textures and no device runtime.
+      "--minimal",
       // NVRTC would otherwise raise the host process's stack limit.
       "--modify-stack-limit=false",
 #if CUDA_VERSION >= 12090

@@ -25,7 +25,7 @@ NDFFT_INLINE Index Quotient(Index n, const LoopArguments& loop) {
 template <int kLoops, typename Index>
 NDFFT_INLINE Offsets<Index> OffsetsOf(Index index, const LoopArguments* loops) {
   Offsets<Index> sum;
-  Unroll<kLoops>([&](int i) NDFFT_INLINE_LAMBDA {
+  Repeat<kLoops>([&](int i) NDFFT_INLINE_LAMBDA {
     const Index rest = i + 1 < kLoops ? Quotient(index, loops[i]) : 0;
     const Index turn = index - rest * static_cast<Index>(loops[i].extent);
     const Offsets<Int64>& by = loops[i].strides;

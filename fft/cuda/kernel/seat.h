@@ -26,7 +26,7 @@ constexpr Seat SeatOf(unsigned thread, unsigned lines, unsigned threads,
 template <int kCount, int kThreads>
 NDFFT_INLINE void Share(const Seat& seat, const auto& body) {
   if (!seat.taken) return;
-  internal::Unroll<(kCount + kThreads - 1) / kThreads>(
+  internal::Repeat<(kCount + kThreads - 1) / kThreads>(
       [&](int turn) NDFFT_INLINE_LAMBDA {
         const int i = seat.rank + turn * kThreads;
         if ((turn + 1) * kThreads <= kCount || i < kCount) body(turn, i);

@@ -60,7 +60,7 @@ class Stockham {
   template <int kStage>
   NDFFT_INLINE void ForPoints(const auto& body) {
     ForButterflies<kStage>([&](int j, Complex<Real>* x) NDFFT_INLINE_LAMBDA {
-      Unroll<kRadix<kStage>>([&](int r) NDFFT_INLINE_LAMBDA {
+      Repeat<kRadix<kStage>>([&](int r) NDFFT_INLINE_LAMBDA {
         body(j + r * (kPoints / kRadix<kStage>), x[r]);
       });
     });
@@ -121,7 +121,7 @@ class Stockham {
     ForButterflies<kStage>([&](int j, Complex<Real>* x) NDFFT_INLINE_LAMBDA {
       Pair<Real>* first =
           row + (j / kDone<kStage> * kPadded + j % kDone<kStage>);
-      Unroll<kRadix<kStage>>([&](int r) NDFFT_INLINE_LAMBDA {
+      Repeat<kRadix<kStage>>([&](int r) NDFFT_INLINE_LAMBDA {
         WriteTwo<Space::kShared>(first + r * kStep, x[r]);
       });
     });
@@ -136,7 +136,7 @@ class Stockham {
     ForButterflies<kStage + 1>(
         [&](int j, Complex<Real>* x) NDFFT_INLINE_LAMBDA {
           const Pair<Real>* first = row + (j + j / kRun * kPad);
-          Unroll<kRadix<kStage + 1>>([&](int r) NDFFT_INLINE_LAMBDA {
+          Repeat<kRadix<kStage + 1>>([&](int r) NDFFT_INLINE_LAMBDA {
             x[r] = ReadTwo<Space::kShared>(first + r * kStep);
           });
         });

@@ -24,13 +24,13 @@ NDFFT_INLINE void MultiplyByRoots(Complex<Real>* x, const auto& fine,
   constexpr int kGroup = TwiddleGroup(kRadix);
   constexpr int kSkipped = kFirstIsOne ? 1 : 0;
   Complex<Real> roots[kGroup];
-  Unroll<kGroup - kSkipped, kSkipped>([&](int r) NDFFT_INLINE_LAMBDA {
+  Repeat<kGroup - kSkipped, kSkipped>([&](int r) NDFFT_INLINE_LAMBDA {
     roots[r] = fine(r);
     x[r] = x[r] * roots[r];
   });
-  Unroll<(kRadix - 1) / kGroup, 1>([&](int q) NDFFT_INLINE_LAMBDA {
+  Repeat<(kRadix - 1) / kGroup, 1>([&](int q) NDFFT_INLINE_LAMBDA {
     const Complex<Real> step = coarse(q * kGroup);
-    Unroll<kGroup>([&](int r) NDFFT_INLINE_LAMBDA {
+    Repeat<kGroup>([&](int r) NDFFT_INLINE_LAMBDA {
       if (q * kGroup + r >= kRadix) return;
       Complex<Real>& point = x[q * kGroup + r];
       point = point * (r < kSkipped ? step : step * roots[r]);

@@ -13,6 +13,7 @@
 namespace ndfft::gpu {
 
 using internal::Complex;
+using internal::Repeat;
 using internal::Unroll;
 
 template <Precision kPrecision>
