@@ -9,6 +9,7 @@
 
 #ifdef NDFFT_HAS_CUDA
 #include "ndfft/fft/cuda/cufft/engine.h"
+#include "ndfft/fft/cuda/engine.h"
 #endif
 
 namespace ndfft::internal {
@@ -22,8 +23,7 @@ absl::StatusOr<Engine> ChooseEngine(Device device, FftEngine requested) {
   const bool wants_cufft = requested == FftEngine::kCufft;
 #ifdef NDFFT_HAS_CUDA
   if (device.is_cuda()) {
-    if (wants_cufft) return &gpu::CompileCufft;
-    return absl::UnimplementedError("this build has no fused GPU engine");
+    return wants_cufft ? &gpu::CompileCufft : &gpu::CompileFused;
   }
 #endif
   if (wants_cufft) {
