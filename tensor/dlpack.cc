@@ -92,11 +92,15 @@ absl::StatusOr<std::shared_ptr<void>> TakeOver(Managed* managed) {
 }
 
 // What an exported tensor points into.
-struct Export {
+struct Context {
   Tensor tensor;
   TensorSpec spec;  // DLPack's pointers are not const.
-  DLManagedTensorVersioned managed = {};
 };
+
+void DeleteExport(DLManagedTensorVersioned* managed) {
+  delete static_cast<Context*>(managed->manager_ctx);
+  delete managed;
+}
 
 }  // namespace
 
@@ -127,14 +131,11 @@ absl::StatusOr<DLManagedTensorVersioned*> ToDLPack(const Tensor& tensor,
   }
   NDFFT_ASSIGN_OR_RETURN(const DLDataType dtype, ExportType(tensor.dtype()));
   NDFFT_ASSIGN_OR_RETURN(Tensor view, tensor.To(consumer));
-  auto* context = new Export{std::move(view), tensor.spec()};
-  context->managed = {
+  auto* context = new Context{std::move(view), tensor.spec()};
+  return new DLManagedTensorVersioned{
       .version = {DLPACK_MAJOR_VERSION, DLPACK_MINOR_VERSION},
       .manager_ctx = context,
-      .deleter =
-          [](DLManagedTensorVersioned* self) {
-            delete static_cast<Export*>(self->manager_ctx);
-          },
+      .deleter = DeleteExport,
       .flags = internal::HasDistinctElements(tensor.spec())
                    ? 0
                    : DLPACK_FLAG_BITMASK_READ_ONLY,
@@ -147,7 +148,6 @@ absl::StatusOr<DLManagedTensorVersioned*> ToDLPack(const Tensor& tensor,
           .shape = context->spec.shape.data(),
           .strides = context->spec.strides.data(),
           .byte_offset = 0}};
-  return &context->managed;
 }
 
 absl::StatusOr<DLManagedTensorVersioned*> ToDLPack(const Tensor& tensor) {

@@ -39,8 +39,9 @@ absl::Status CheckHostMemory(const TensorSpec& spec, const void* data,
 }
 
 absl::Status CheckConversion(DType from, DType to) {
-  if (!IsValid(to) || IsComplex(to) || !IsComplex(from))
+  if (!IsValid(to) || IsComplex(to) || !IsComplex(from)) {
     return absl::OkStatus();
+  }
   return absl::InvalidArgumentError(absl::StrFormat(
       "converting %v to %v would lose the imaginary parts: take Real() first",
       from, to));

@@ -79,7 +79,9 @@ TEST_P(TensorTest, ChecksHostData) {
               StatusIs(absl::StatusCode::kResourceExhausted, "host"));
   char unaligned[9];
   NDFFT_ASSERT_OK(Ramp({2}).Flip({0})->ToHost(unaligned + 1, 8));
-  EXPECT_EQ(std::memcmp(unaligned + 1, Floats{1, 0}.data(), 8), 0);
+  Floats values(2);
+  std::memcpy(values.data(), unaligned + 1, 8);
+  EXPECT_EQ(values, (Floats{1, 0}));
 }
 
 TEST_P(TensorTest, MakesABatchOfRows) {
@@ -209,8 +211,9 @@ TEST_P(TensorTest, CopiesAndZeroesRandomLayoutsAndNothingElse) {
     const std::vector<int64_t> writes = to.Positions();
 
     NDFFT_ASSERT_OK(view.CopyFrom(Place(Ramp({from.allocated}), from)));
-    for (size_t i = 0; i < reads.size(); ++i)
+    for (size_t i = 0; i < reads.size(); ++i) {
       expected[writes[i]] = static_cast<float>(reads[i]);
+    }
     ASSERT_TRUE(Values(target) == expected);
 
     NDFFT_ASSERT_OK(internal::ZeroStrided(stream(), view.spec(), view.data()));
@@ -293,30 +296,30 @@ TEST_P(TensorTest, ToSharesMemoryOnOneDeviceAndCopiesAcross) {
   const Stream streams[] = {NewStream(), NewStream()};
   const Tensor start = *Ramp({3}).Flip({0});
   Tensor x = start;
-  for (int i = 0; i < 50000; ++i)
-    x = *x.To(streams[i % 2]);  // Builds no chain.
-  EXPECT_EQ(x.data(), start.data());
-  EXPECT_EQ(x.stream(), streams[1]);
-  const Tensor on_host = *x.To(*Stream::Create(Device::Cpu()));
-  EXPECT_EQ(Values(on_host.Flip({0})->To(stream())), (Floats{0, 1, 2}));
-}
-
-TEST_P(TensorTest, ThreadsShareATensorAndLeakNothing) {
-  const auto counter =
-      std::make_shared<CountingAllocator>(stream().allocator());
-  const Tensor x = Ramp({300, 400});
-  std::vector<std::jthread> threads(8);
-  for (std::jthread& thread : threads) {
-    thread = std::jthread([&] {
-      for (int i = 0; i < 5; ++i) {
-        const Tensor mine = *x.To(NewStream({.allocator = counter}));
-        EXPECT_EQ(Values(mine.Permute({1, 0})->Contiguous()).at(301), 401);
-      }
-    });
+  for (int i = 0; i < 50000; ++i) {
+    x = *x.To(streams[i % 2]);  // Builds no chain. }
+    EXPECT_EQ(x.data(), start.data());
+    EXPECT_EQ(x.stream(), streams[1]);
+    const Tensor on_host = *x.To(*Stream::Create(Device::Cpu()));
+    EXPECT_EQ(Values(on_host.Flip({0})->To(stream())), (Floats{0, 1, 2}));
   }
-  threads.clear();
-  EXPECT_EQ(counter->live_bytes(), 0);
-}
+
+  TEST_P(TensorTest, ThreadsShareATensorAndLeakNothing) {
+    const auto counter =
+        std::make_shared<CountingAllocator>(stream().allocator());
+    const Tensor x = Ramp({300, 400});
+    std::vector<std::jthread> threads(8);
+    for (std::jthread& thread : threads) {
+      thread = std::jthread([&] {
+        for (int i = 0; i < 5; ++i) {
+          const Tensor mine = *x.To(NewStream({.allocator = counter}));
+          EXPECT_EQ(Values(mine.Permute({1, 0})->Contiguous()).at(301), 401);
+        }
+      });
+    }
+    threads.clear();
+    EXPECT_EQ(counter->live_bytes(), 0);
+  }
 
 }  // namespace
 }  // namespace ndfft::testing

@@ -25,8 +25,9 @@ void ExpectEachTaskOnce(int threads, int64_t tasks) {
 
 TEST(ParallelForTest, RunsEachTaskOnce) {
   for (const int threads : {1, 2, 64}) {
-    for (const int64_t tasks : {0, 1, 2, 3, 10000})
+    for (const int64_t tasks : {0, 1, 2, 3, 10000}) {
       ExpectEachTaskOnce(threads, tasks);
+    }
   }
 }
 

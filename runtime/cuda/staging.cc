@@ -77,8 +77,9 @@ absl::Status Staging::ForEachPart(cudaStream_t stream, const Transfer& copy,
       std::min(copy.threads, kMaxThreads),
       static_cast<int64_t>((copy.bytes + kChunkBytes - 1) / kChunkBytes),
       [&](int64_t part, int worker) {
-        if (results[worker].ok())
+        if (results[worker].ok()) {
           results[worker] = run_part(part * kChunkBytes);
+        }
       });
   for (const absl::Status& result : results) NDFFT_RETURN_IF_ERROR(result);
   return absl::OkStatus();

@@ -47,8 +47,9 @@ TEST(CopyKernelTest, CopiesBetweenRandomLayoutsAndTouchesNothingElse) {
     std::vector<float> expected = actual;
     const std::vector<int64_t> reads = from.Positions();
     const std::vector<int64_t> writes = to.Positions();
-    for (size_t i = 0; i < reads.size(); ++i)
+    for (size_t i = 0; i < reads.size(); ++i) {
       expected[writes[i]] = source[reads[i]];
+    }
 
     Launch launch = PlanLaunch(from.spec, to.spec);
     launch.arguments.from = &source[from.offset];
