@@ -297,29 +297,30 @@ TEST_P(TensorTest, ToSharesMemoryOnOneDeviceAndCopiesAcross) {
   const Tensor start = *Ramp({3}).Flip({0});
   Tensor x = start;
   for (int i = 0; i < 50000; ++i) {
-    x = *x.To(streams[i % 2]);  // Builds no chain. }
-    EXPECT_EQ(x.data(), start.data());
-    EXPECT_EQ(x.stream(), streams[1]);
-    const Tensor on_host = *x.To(*Stream::Create(Device::Cpu()));
-    EXPECT_EQ(Values(on_host.Flip({0})->To(stream())), (Floats{0, 1, 2}));
+    x = *x.To(streams[i % 2]);  // Builds no chain.
   }
+  EXPECT_EQ(x.data(), start.data());
+  EXPECT_EQ(x.stream(), streams[1]);
+  const Tensor on_host = *x.To(*Stream::Create(Device::Cpu()));
+  EXPECT_EQ(Values(on_host.Flip({0})->To(stream())), (Floats{0, 1, 2}));
+}
 
-  TEST_P(TensorTest, ThreadsShareATensorAndLeakNothing) {
-    const auto counter =
-        std::make_shared<CountingAllocator>(stream().allocator());
-    const Tensor x = Ramp({300, 400});
-    std::vector<std::jthread> threads(8);
-    for (std::jthread& thread : threads) {
-      thread = std::jthread([&] {
-        for (int i = 0; i < 5; ++i) {
-          const Tensor mine = *x.To(NewStream({.allocator = counter}));
-          EXPECT_EQ(Values(mine.Permute({1, 0})->Contiguous()).at(301), 401);
-        }
-      });
-    }
-    threads.clear();
-    EXPECT_EQ(counter->live_bytes(), 0);
+TEST_P(TensorTest, ThreadsShareATensorAndLeakNothing) {
+  const auto counter =
+      std::make_shared<CountingAllocator>(stream().allocator());
+  const Tensor x = Ramp({300, 400});
+  std::vector<std::jthread> threads(8);
+  for (std::jthread& thread : threads) {
+    thread = std::jthread([&] {
+      for (int i = 0; i < 5; ++i) {
+        const Tensor mine = *x.To(NewStream({.allocator = counter}));
+        EXPECT_EQ(Values(mine.Permute({1, 0})->Contiguous()).at(301), 401);
+      }
+    });
   }
+  threads.clear();
+  EXPECT_EQ(counter->live_bytes(), 0);
+}
 
 }  // namespace
 }  // namespace ndfft::testing
