@@ -29,9 +29,10 @@ using internal::Transform;
 absl::StatusOr<Operand> OperandFor(const TensorSpec& input) {
   NDFFT_ASSIGN_OR_RETURN(TensorSpec spec,
                          internal::ResolveSpec(input, "input"));
-  return Operand{.element = internal::ElementOf(spec.dtype),
-                 .shape = std::move(spec.shape),
-                 .strides = std::move(spec.strides)};
+  const Operand operand = {.element = internal::ElementOf(spec.dtype),
+                           .shape = spec.shape,
+                           .strides = spec.strides};
+  return operand;
 }
 
 // Returns `given` as checked strides of `operand`, or its own if it is empty.
@@ -102,8 +103,10 @@ absl::StatusOr<TensorSpec> InferFftOutput(const TensorSpec& input, FftKind kind,
   NDFFT_ASSIGN_OR_RETURN(
       Transform transform,
       internal::ResolveFft(std::move(operand), kind, options));
-  return TensorSpec{.dtype = internal::DTypeOf(transform.output.element),
-                    .shape = std::move(transform.output.shape)};
+  const TensorSpec output = {
+      .dtype = internal::DTypeOf(transform.output.element),
+      .shape = transform.output.shape};
+  return output;
 }
 
 NdFftPlan::NdFftPlan(std::shared_ptr<const Plan> plan)
@@ -225,7 +228,7 @@ size_t NdFftPlan::workspace_bytes() const {
 }
 
 std::string NdFftPlan::Explain() const {
-  return plan_->planned() == nullptr ? "no passes: the output is empty\n"
+  return plan_->planned() == nullptr ? "no passes: the output is empty"
                                      : plan_->planned()->Explain();
 }
 

@@ -121,7 +121,7 @@ TEST_P(ConvolveTest, ShapesAndRefusals) {
     const auto zeros = [&](DimSpan shape, DType dtype = kF32) {
       return Upload(trial.stream, dtype, Zeros(shape)).value();
     };
-    for (const auto [mode, extent] :
+    for (const auto& [mode, extent] :
          {std::pair{kFull, 7}, {kSame, 5}, {kValid, 3}}) {
       EXPECT_THAT(Convolve(zeros({1, 5}), zeros({0, 3}), {{-1}, mode}),
                   IsCloseTo(Zeros({0, extent}), 0));

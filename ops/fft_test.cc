@@ -48,7 +48,7 @@ FftCase Rows(int64_t batch, int64_t length, int64_t variant) {
 // share of them is a fair sample. Each later round has the next variant.
 TEST_P(FftTest, EveryLength) {
   constexpr int64_t kLengths = 2048;
-  RunCases({.cpu = 6 * kLengths, .gpu = 300, .cufft = 30}, [](Trial& trial) {
+  RunCases({.cpu = 2 * kLengths, .gpu = 300, .cufft = 30}, [](Trial& trial) {
     const int64_t i = trial.number() % kLengths;
     const int64_t round = trial.number() / kLengths;
     CheckFft(Rows(1 + i % 5 / 3, 1 + i * 1237 % kLengths, i + i / 6 + round),

@@ -15,6 +15,7 @@
 #include "gtest/gtest.h"
 #include "ndfft/fft/engines.h"
 #include "ndfft/runtime/cpu/parallel_for.h"
+#include "ndfft/testing/emulator/emulator.h"
 #include "ndfft/testing/status_matchers.h"
 
 namespace ndfft::testing {
@@ -48,7 +49,10 @@ void PrintTo(TestEngine engine, std::ostream* out) {
 
 void EngineTest::SetUp() {
   if (GetParam() == TestEngine::kEmulator) {
-    GTEST_SKIP() << "no emulator";
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+    GTEST_SKIP() << "sanitizers cannot follow the emulator between its stacks";
+#endif
+    emulation_.emplace(&CompileEmulated);
   } else if (GetParam() != TestEngine::kCpu) {
     const absl::StatusOr<Device> gpu = Device::Cuda();
     if (!gpu.ok()) GTEST_SKIP() << gpu.status();

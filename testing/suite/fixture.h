@@ -11,12 +11,12 @@
 
 #include <cstdint>
 #include <limits>
-#include <memory>
 #include <optional>
 #include <ostream>
 
 #include "absl/functional/function_ref.h"
 #include "gtest/gtest.h"
+#include "ndfft/fft/engines.h"
 #include "ndfft/fft/options.h"
 #include "ndfft/runtime/device.h"
 #include "ndfft/runtime/stream.h"
@@ -75,7 +75,7 @@ class EngineTest : public ::testing::TestWithParam<TestEngine> {
 
  private:
   Device device_;
-  std::shared_ptr<void> emulation_;
+  std::optional<internal::ScopedCpuEngine> emulation_;
 };
 
 }  // namespace ndfft::testing

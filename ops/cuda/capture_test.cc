@@ -1,0 +1,108 @@
+// The operators inside a CUDA graph.
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+
+#include "absl/functional/function_ref.h"
+#include "absl/status/status.h"
+#include "cuda_runtime_api.h"
+#include "gmock/gmock.h"
+#include "gtest/gtest.h"
+#include "ndfft/fft/nd_fft_plan.h"
+#include "ndfft/ops/cache.h"
+#include "ndfft/ops/fft.h"
+#include "ndfft/testing/host_array.h"
+#include "ndfft/testing/layouts.h"
+#include "ndfft/testing/matchers.h"
+#include "ndfft/testing/reference.h"
+#include "ndfft/testing/status_matchers.h"
+#include "ndfft/testing/suite/fixture.h"
+
+namespace ndfft::testing {
+namespace {
+
+NDFFT_SUITE_ON(CaptureTest, kGpu, kCufft);
+
+// Captures what `enqueue` does, calls `meanwhile`, and runs the graph.
+void CaptureAndReplay(const Stream& stream, absl::FunctionRef<void()> enqueue,
+                      absl::FunctionRef<void()> meanwhile) {
+  auto* native = static_cast<cudaStream_t>(stream.native_handle());
+  ASSERT_EQ(cudaStreamBeginCapture(native, cudaStreamCaptureModeGlobal),
+            cudaSuccess);
+  enqueue();
+  cudaGraph_t graph = nullptr;
+  ASSERT_EQ(cudaStreamEndCapture(native, &graph), cudaSuccess);
+  cudaGraphExec_t instance = nullptr;
+  ASSERT_EQ(cudaGraphInstantiate(&instance, graph), cudaSuccess);
+  EXPECT_EQ(cudaGraphDestroy(graph), cudaSuccess);
+  meanwhile();
+  EXPECT_EQ(cudaGraphLaunch(instance, native), cudaSuccess);
+  EXPECT_THAT(stream.Synchronize(), IsOk());
+  EXPECT_EQ(cudaGraphExecDestroy(instance), cudaSuccess);
+}
+
+Tensor Draw(const Stream& stream, DimSpan shape, uint64_t seed) {
+  Random random(seed);
+  return RandomTensor(stream, DType::kC64, RowMajorLayout(shape), random)
+      .value();
+}
+
+IsCloseTo IsFftOf(const Tensor& x) {
+  return {ReferenceFft(*ReadBack(x), FftKind::kComplexForward, {.axes = {1}}),
+          ErrorBound(x.dtype(), x.shape())};
+}
+
+auto WouldPlan() {
+  return StatusIs(absl::StatusCode::kFailedPrecondition, "captured");
+}
+
+TEST_P(CaptureTest, ACachedPlanIsPinnedAndANewOneIsRefused) {
+  const Stream stream = *Stream::Create(device());
+  const FftOptions options = {.engine = engine()};
+  const Tensor x = Draw(stream, {4, 360}, 1);
+  const Tensor y = Draw(stream, {4, 360}, 2);
+  ClearPlanCache();
+  CaptureAndReplay(
+      stream, [&] { EXPECT_THAT(Fft(x, options), WouldPlan()); }, [] {});
+
+  NDFFT_ASSERT_OK(y.CopyFrom(Fft(x, options).value()));
+  CaptureAndReplay(
+      stream,
+      [&] {
+        NDFFT_ASSERT_OK_AND_ASSIGN(const Tensor spectra, Fft(x, options));
+        NDFFT_ASSERT_OK(y.CopyFrom(spectra));
+      },
+      [&] {
+        ClearPlanCache();
+        NDFFT_ASSERT_OK(x.CopyFrom(Draw(stream, {4, 360}, 3)));
+        // Other tables would take the place of any that were freed.
+        NDFFT_ASSERT_OK(Fft(x, {.lengths = {350}, .engine = engine()}));
+      });
+  EXPECT_THAT(y, IsFftOf(x));
+}
+
+TEST_P(CaptureTest, AGraphOutlivesItsPlan) {
+  const Stream stream = *Stream::Create(device());
+  const Tensor x = Draw(stream, {2, 40'009}, 1);
+  const Tensor y = Draw(stream, {2, 40'009}, 2);
+  NDFFT_ASSERT_OK_AND_ASSIGN(
+      std::optional<NdFftPlan> plan,
+      NdFftPlan::Create(x, FftKind::kComplexForward,
+                        {.axes = {1}, .engine = engine()}));
+  const size_t bytes = plan->workspace_bytes();
+  const Tensor scratch = Draw(stream, {static_cast<int64_t>(bytes / 8 + 1)}, 3);
+  const ExecuteOptions options = {
+      .workspace = {static_cast<std::byte*>(scratch.data()), bytes}};
+  CaptureAndReplay(
+      stream,
+      [&] {
+        EXPECT_THAT(plan->ExecuteInto(*x.Flip({1}), y, options), WouldPlan());
+        EXPECT_THAT(plan->ExecuteInto(x, y, options), IsOk());
+      },
+      [&] { plan.reset(); });
+  EXPECT_THAT(y, IsFftOf(x));
+}
+
+}  // namespace
+}  // namespace ndfft::testing

@@ -1,0 +1,91 @@
+#include "ndfft/testing/suite/calls.h"
+
+#include <cstdint>
+
+#include "absl/status/statusor.h"
+#include "absl/types/span.h"
+#include "ndfft/fft/nd_fft_plan.h"
+#include "ndfft/ops/convolve.h"
+#include "ndfft/ops/fft.h"
+#include "ndfft/ops/frequencies.h"
+#include "ndfft/ops/planar_fft.h"
+#include "ndfft/ops/stft.h"
+#include "ndfft/runtime/status_macros.h"
+#include "ndfft/testing/layouts.h"
+#include "ndfft/testing/random.h"
+
+namespace ndfft::testing {
+namespace {
+
+using Result = absl::StatusOr<Tensor>;
+
+// Shorter than the frame, so that it is copied.
+Tensor Window(const Tensor& rows) { return *rows.AsStrided({20}, {1}); }
+constexpr StftOptions kFrames = {.hop = 4, .fft_length = 32};
+
+// Of a prime length, so that it has tables too.
+Result WithScratch(const Tensor& rows) {
+  return Irfft2(rows, {.lengths = {499, 190}});
+}
+
+Result Planar(const Tensor& rows) {
+  NDFFT_ASSIGN_OR_RETURN(const PlanarTensor spectra,
+                         planar::Rfftn(rows, {.axes = {1}}));
+  return planar::Irfftn(spectra, {.axes = {1}});
+}
+
+Result Gradient(const Tensor& rows) {
+  NDFFT_ASSIGN_OR_RETURN(
+      const NdFftPlan plan,
+      NdFftPlan::Create(rows, FftKind::kRealForward, {.axes = {1}}));
+  NDFFT_ASSIGN_OR_RETURN(const NdFftPlan adjoint, plan.Adjoint());
+  NDFFT_ASSIGN_OR_RETURN(const Tensor spectra, plan.Execute(rows));
+  return adjoint.Execute(spectra);
+}
+
+Result Overlapping(const Tensor& rows) {
+  NDFFT_ASSIGN_OR_RETURN(const Tensor data, rows.Cast(DType::kC64));
+  NDFFT_ASSIGN_OR_RETURN(
+      const NdFftPlan plan,
+      NdFftPlan::Create(data, FftKind::kComplexForward, {.axes = {1}}));
+  NDFFT_RETURN_IF_ERROR(plan.ExecuteInto(*data.Flip({1}), data));
+  return data;
+}
+
+Result ThereAndBack(const Tensor& rows) {
+  NDFFT_ASSIGN_OR_RETURN(const Tensor frames,
+                         Stft(rows, Window(rows), kFrames));
+  return Istft(frames, Window(rows), kFrames, 96);
+}
+
+constexpr Call kCalls[] = {
+    {"Fft", [](const Tensor& rows) { return Fft(rows); }},
+    {"Ihfft2",
+     [](const Tensor& rows) { return Ihfft2(rows, {.lengths = {8, 96}}); }},
+    {"Irfft2 with scratch", WithScratch},
+    {"planar", Planar},
+    {"Adjoint", Gradient},
+    {"ExecuteInto with overlap", Overlapping},
+    {"FftShift", [](const Tensor& rows) { return FftShift(rows); }},
+    {"FftFreq", [](const Tensor& rows) { return FftFreq(rows.stream(), 9); }},
+    {"Convolve",
+     [](const Tensor& rows) { return Convolve(rows, rows, {.axes = {1}}); }},
+    {"Correlate",
+     [](const Tensor& rows) { return Correlate(rows, rows, {.axes = {1}}); }},
+    {"PowerSpectrogram",
+     [](const Tensor& rows) {
+       return PowerSpectrogram(rows, Window(rows), kFrames);
+     }},
+    {"Stft and Istft", ThereAndBack},
+};
+
+}  // namespace
+
+absl::Span<const Call> EveryCall() { return kCalls; }
+
+absl::StatusOr<Tensor> RandomRows(const Stream& stream, int64_t count) {
+  Random random(count);
+  return RandomTensor(stream, DType::kF32, RowMajorLayout({count, 96}), random);
+}
+
+}  // namespace ndfft::testing
