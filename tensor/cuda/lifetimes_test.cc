@@ -7,6 +7,7 @@
 #include <thread>
 #include <vector>
 
+#include "absl/cleanup/cleanup.h"
 #include "absl/functional/function_ref.h"
 #include "cuda_runtime_api.h"
 #include "gmock/gmock.h"
@@ -154,8 +155,13 @@ TEST_F(LifetimesTest, GraphKeepsWhatIsDroppedDuringCapture) {
 }
 
 TEST_F(LifetimesTest, WorkOutsideACaptureLeavesItValid) {
-  const Tensor ones = Filled(stream(), 1);
-  const Tensor output = Filled(stream(), 0);
+  // Unlike ours, this kind of stream is also spoilt by work on the legacy one.
+  cudaStream_t native = nullptr;
+  ASSERT_EQ(cudaStreamCreate(&native), cudaSuccess);
+  const absl::Cleanup destroy = [native] { cudaStreamDestroy(native); };
+  const Stream blocking = *Stream::Borrow(device(), native);
+  const Tensor ones = Filled(blocking, 1);
+  const Tensor output = Filled(blocking, 0);
   const auto work = [&](DType fresh) {
     const std::vector<char> table(4 << 20);
     NDFFT_ASSERT_OK(
@@ -169,7 +175,7 @@ TEST_F(LifetimesTest, WorkOutsideACaptureLeavesItValid) {
     EXPECT_THAT(*x.ToHost<float>(), Each(3));
     other.allocator().Trim();
   };
-  Graph(stream(), [&] {
+  Graph(blocking, [&] {
     work(DType::kF64);
     std::thread(work, DType::kC128).join();
     NDFFT_ASSERT_OK(output.CopyFrom(ones));
