@@ -136,6 +136,26 @@ TEST_P(PlanTest, AnyOverlapGivesTheRightResult) {
   });
 }
 
+// Padding that modes undo, and a real half spectrum as long as its signal.
+TEST_P(PlanTest, RunsInPlaceWhenOnlyTheSpecsAgree) {
+  RunCases({.cpu = 60, .gpu = 8, .cufft = 4}, [](Trial& trial) {
+    Random& random = trial.random;
+    const Dims shape = RandomShape(2, random.LogBetween(10, 50'000), random);
+    FftCase fft = {kRealInverse,
+                   kF32,
+                   RandomOutputLayout(shape, random),
+                   {.axes = {0, 1}, .lengths = shape},
+                   Route::kInPlace};
+    if (trial.number() % 2 == 0) {
+      fft.kind = kComplexForward;
+      fft.dtype = kC64;
+      fft.options.modes = shape;
+      for (int64_t& n : fft.options.lengths) n += random.Between(0, n);
+    }
+    CheckFft(fft, trial);
+  });
+}
+
 TEST_P(PlanTest, PlanesMayBeThePartsOfATensorOrSwapPlaces) {
   RunOnce([](Trial& trial) {
     const Tensor x = Draw(trial, kC64, {3, 16});
@@ -156,9 +176,9 @@ TEST_P(PlanTest, PlanesMayBeThePartsOfATensorOrSwapPlaces) {
 
 TEST_P(PlanTest, AWorkspaceSavesEveryAllocation) {
   RunOnce([](Trial& trial) {
-    // Too large for any chip, and a half output cannot hold the intermediate.
-    const Tensor x = Draw(trial, kC32, {600, 800});
-    const Tensor y = Draw(trial, kC32, {600, 800});
+    // Four axes take two passes, and a half output cannot hold what is between.
+    const Tensor x = Draw(trial, kC32, {6, 5, 4, 8});
+    const Tensor y = Draw(trial, kC32, {6, 5, 4, 8});
     NDFFT_ASSERT_OK_AND_ASSIGN(
         const NdFftPlan plan,
         NdFftPlan::Create(x, kComplexForward, trial.On()));

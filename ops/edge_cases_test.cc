@@ -170,6 +170,13 @@ TEST_P(EdgeCaseTest, AgainstTheReference) {
       {kHermitianForward, kC64, spectra, {.axes = {1, 2}}},
       {kRealInverse, kC64, spectra, {.axes = {2}}},
   };
+  Dims many(kMaxRank, 1);
+  FftOptions all;
+  for (int dim = 0; dim < kMaxRank; ++dim) {
+    if (dim % 3 == 1) many[dim] = 2;
+    all.axes.push_back(dim);
+  }
+  cases.push_back({kRealForward, kF64, RowMajorLayout(many), all});
   for (const int64_t rare_radices : {3146, 4394, 9009}) {
     const Layout rows = RowMajorLayout({3, rare_radices});
     cases.push_back({kRealForward, kF32, rows, {.axes = {1}}});

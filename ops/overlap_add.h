@@ -24,22 +24,16 @@ struct OverlapAdd {
   Count margin = 0;
 };
 
-// The frames from `first` to `last` hold a sample, frame `last` at `point`.
-struct Cover {
-  Count first;
-  Count last;
-  Count point;
-};
-
-inline Cover CoverOf(const OverlapAdd& job, Count sample) {
+// Calls visit(frame, point) for each point that is `sample`, last frame first.
+template <typename Visitor>
+void ForEachPoint(const OverlapAdd& job, Count sample, Visitor visit) {
   const Count place = sample + job.margin;
   const Count begun = place / job.hop;
-  const Count last = begun < job.frame_count ? begun : job.frame_count - 1;
-  return {.first = place < job.frame_length
-                       ? 0
-                       : (place - job.frame_length) / job.hop + 1,
-          .last = last,
-          .point = place - last * job.hop};
+  Count frame = begun < job.frame_count ? begun : job.frame_count - 1;
+  for (Count point = place - frame * job.hop;
+       frame >= 0 && point < job.frame_length; --frame, point += job.hop) {
+    visit(frame, point);
+  }
 }
 
 // Writes one sample: the sum of the windowed frames that hold it over the sum
@@ -49,14 +43,12 @@ void WriteSample(const OverlapAdd& job, Count signal, Count sample) {
   const Real* window = static_cast<const Real*>(job.window);
   const Real* frames = static_cast<const Real*>(job.frames) +
                        signal * job.frame_count * job.frame_length;
-  const Cover cover = CoverOf(job, sample);
   Real sum = 0;
   Real envelope = 0;
-  for (Count f = cover.last, p = cover.point; f >= cover.first;
-       --f, p += job.hop) {
-    sum += frames[f * job.frame_length + p] * window[p];
-    envelope += window[p] * window[p];
-  }
+  ForEachPoint(job, sample, [&](Count frame, Count point) {
+    sum += frames[frame * job.frame_length + point] * window[point];
+    envelope += window[point] * window[point];
+  });
   const Real value = envelope == 0 ? 0 : sum / envelope;
   Stored& stored =
       static_cast<Stored*>(job.output)[signal * job.length + sample];

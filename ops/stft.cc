@@ -128,15 +128,12 @@ absl::StatusOr<Tensor> Analyse(const Tensor& signal, const Tensor& window,
                                      dense.data());
 }
 
-bool IsCovered(const OverlapAdd& job, const double* window, Count sample) {
-  const internal::Cover cover = internal::CoverOf(job, sample);
-  double envelope = 0;
-  for (Count f = cover.last, p = cover.point; f >= cover.first;
-       --f, p += job.hop) {
-    envelope += window[p] * window[p];
-    if (envelope > kLeastEnvelope) return true;
-  }
-  return false;
+double Envelope(const OverlapAdd& job, const double* window, Count sample) {
+  double sum = 0;
+  internal::ForEachPoint(job, sample, [&](Count, Count point) {
+    sum += window[point] * window[point];
+  });
+  return sum;
 }
 
 absl::Status CheckEnvelope(const OverlapAdd& job, const Tensor& window) {
@@ -152,7 +149,8 @@ absl::Status CheckEnvelope(const OverlapAdd& job, const Tensor& window) {
   const Count edge = job.frame_length + job.hop;
   for (Count sample = 0; sample < stop; ++sample) {
     if (sample == edge) sample = std::max(sample, stop - edge);
-    if (!IsCovered(job, static_cast<const double*>(wide.data()), sample)) {
+    if (Envelope(job, static_cast<const double*>(wide.data()), sample) <=
+        kLeastEnvelope) {
       return Invalid(
           "window cannot be inverted at hop %d: its squares must add up to "
           "more than %g at every sample, but do not at sample %d",

@@ -19,8 +19,12 @@ void Run(const Stream& stream, const internal::OverlapAdd& job) {
   const Count tasks = (total + kSamplesPerTask - 1) / kSamplesPerTask;
   ParallelFor(stream.cpu_threads(), tasks, [&](int64_t task, int) {
     const Count stop = std::min(total, (task + 1) * kSamplesPerTask);
-    for (Count i = task * kSamplesPerTask; i < stop; ++i) {
-      internal::WriteSample<Real, Stored>(job, i / job.length, i % job.length);
+    for (Count i = task * kSamplesPerTask; i < stop;) {
+      const Count signal = i / job.length;
+      for (Count sample = i % job.length; sample < job.length && i < stop;
+           ++sample, ++i) {
+        internal::WriteSample<Real, Stored>(job, signal, sample);
+      }
     }
   });
 }

@@ -23,9 +23,9 @@ using Result = absl::StatusOr<Tensor>;
 Tensor Window(const Tensor& rows) { return *rows.AsStrided({20}, {1}); }
 constexpr StftOptions kFrames = {.hop = 4, .fft_length = 32};
 
-// Of a prime length, so that it has tables too.
+// Four axes take two passes, and the prime length takes tables.
 Result WithScratch(const Tensor& rows) {
-  return Irfft2(rows, {.lengths = {499, 190}});
+  return Irfftn(*rows.Reshape({-1, 4, 4, 6}), {.lengths = {3, 4, 101, 10}});
 }
 
 Result Planar(const Tensor& rows) {
@@ -62,7 +62,7 @@ constexpr Call kCalls[] = {
     {"Fft", [](const Tensor& rows) { return Fft(rows); }},
     {"Ihfft2",
      [](const Tensor& rows) { return Ihfft2(rows, {.lengths = {8, 96}}); }},
-    {"Irfft2 with scratch", WithScratch},
+    {"Irfftn with scratch", WithScratch},
     {"planar", Planar},
     {"Adjoint", Gradient},
     {"ExecuteInto with overlap", Overlapping},
