@@ -24,7 +24,10 @@ namespace ndfft::examples {
 namespace {
 
 constexpr int64_t kShortestWindow = 16;
-constexpr float kRangeInDecibels = 100;
+
+// In decibels. A large image's mean towers over the rest of its spectrum.
+constexpr float kSoundFloor = -100;
+constexpr float kImageFloor = -150;
 
 // Runs `transform` twice: the first call plans, and on a GPU it may compile.
 absl::StatusOr<Tensor> Timed(
@@ -57,7 +60,7 @@ float Power(std::complex<float> amplitude) { return std::norm(amplitude); }
 // Takes [channels, columns, rows] to decibels, and colours the levels that
 // occur, less a few outliers.
 template <typename T>
-absl::StatusOr<HeatMap> ToDecibels(const Tensor& spectra) {
+absl::StatusOr<HeatMap> ToDecibels(const Tensor& spectra, float floor) {
   NDFFT_ASSIGN_OR_RETURN(const std::vector<T> all, spectra.ToHost<T>());
   HeatMap map = {.columns = spectra.shape()[1], .rows = spectra.shape()[2]};
   map.values.resize(map.columns * map.rows);
@@ -70,7 +73,7 @@ absl::StatusOr<HeatMap> ToDecibels(const Tensor& spectra) {
   }
   for (float& value : map.values) {
     const float level = 10 * std::log10(peak > 0 ? value / peak : 0);
-    value = std::max(level, -kRangeInDecibels);
+    value = std::max(level, floor);
   }
   auto quantile = [levels = map.values](double share) mutable {
     const auto last = static_cast<double>(levels.size() - 1);
@@ -138,7 +141,8 @@ absl::StatusOr<Analysis> Analyze(const Stream& stream, const Sound& sound) {
       const Tensor power,
       Timed([&] { return PowerSpectrogram(signal, window, options); }, stream,
             analysis.time));
-  NDFFT_ASSIGN_OR_RETURN(analysis.spectrum, ToDecibels<float>(power));
+  NDFFT_ASSIGN_OR_RETURN(analysis.spectrum,
+                         ToDecibels<float>(power, kSoundFloor));
   analysis.spectrum.x = {0, sound.seconds(), "s"};
   analysis.spectrum.y = {0, static_cast<double>(sound.rate) / 2000, "kHz"};
 
@@ -170,7 +174,7 @@ absl::StatusOr<Analysis> Analyze(const Stream& stream, const Image& image) {
   NDFFT_ASSIGN_OR_RETURN(Tensor centred, FftShift(spectra, options.axes));
   NDFFT_ASSIGN_OR_RETURN(centred, centred.Permute({2, 1, 0}));
   NDFFT_ASSIGN_OR_RETURN(analysis.spectrum,
-                         ToDecibels<std::complex<float>>(centred));
+                         ToDecibels<std::complex<float>>(centred, kImageFloor));
   analysis.spectrum.x = analysis.spectrum.y = {-0.5, 0.5, "1/px"};
 
   NDFFT_ASSIGN_OR_RETURN(Tensor back, Ifft2(spectra, options));
