@@ -45,7 +45,9 @@ PARTS = {
     "clips": "the kernels compiled for 200 random lengths",
 }
 CASES_FAILED = 4  # gpu_benchmark's exit status. The figures then name the cases.
-IN_ONE_PROCESS = ["default", "fused", "cufft", "operators", "round_trip", "precision", "enqueue"]
+MAX_PROCESSES = 8  # For one group of parts. More crashes than that have a common cause.
+# The later groups run kernels while they prepare, where a fault would cost the whole group.
+GROUPS = [["default", "fused", "cufft", "round_trip"], ["operators"], ["precision", "enqueue"]]
 
 
 def find_program() -> Path:
@@ -120,9 +122,9 @@ class Runner:
         """After a crash, a new process takes the cases that no earlier one began."""
         command, start = self.benchmark(parts, rows), self.figures.stat().st_size
         begun: list[str] = []
-        while True:
+        for _ in range(MAX_PROCESSES):
             skip = [f"--benchmark_filter=-^({'|'.join(begun)})/"] if begun else []
-            if self.start("gpu_benchmark", command + skip) in (0, CASES_FAILED):
+            if self.start(",".join(parts), command + skip) in (0, CASES_FAILED):
                 return
             added = self.figures.read_bytes()[start:].decode()
             cases = re.findall(rf"^(?!{RUN}\t)(.*)\t(.*)\tstatus\trunning$", added, re.MULTILINE)
@@ -150,9 +152,13 @@ class Runner:
         for table, rows in tables.items():
             for row in rows:
                 figures.append(self.figures, row["name"], ABOUT, table=table, group=row["group"])
+        if self.args.flag:
+            flags = f"gpu_benchmark ran with {' '.join(self.args.flag)}"
+            figures.append(self.figures, RUN, ABOUT, flags=flags)
         everything = [row for rows in tables.values() for row in rows]
-        if parts := [part for part in IN_ONE_PROCESS if part in self.args.parts]:
-            self.run_ours(parts, everything)
+        for group in GROUPS:
+            if parts := [part for part in group if part in self.args.parts]:
+                self.run_ours(parts, everything)
         self.run_peers(everything)
         if "clips" in self.args.parts:
             self.run_alone("clips", everything)

@@ -14,6 +14,7 @@
 #include "absl/strings/str_replace.h"
 #include "benchmark/benchmark.h"
 #include "ndfft/runtime/cpu/parallel_for.h"
+#include "ndfft/runtime/status_macros.h"
 
 namespace ndfft::benchmarks {
 namespace {
@@ -73,9 +74,10 @@ bool Run(benchmark::State& state, const Case& subject, const Prepared& prepared,
 
 }  // namespace
 
-bool RunCases(const std::vector<Case>& cases, const Stream& stream,
-              std::ostream& figures) {
+absl::StatusOr<bool> RunCases(const std::vector<Case>& cases,
+                              const Stream& stream, std::ostream& figures) {
   const std::vector<Prepared> prepared = PrepareAll(cases);
+  NDFFT_RETURN_IF_ERROR(stream.Synchronize());
   bool none_failed = true;
   for (size_t i = 0; i < cases.size(); ++i) {
     benchmark::RegisterBenchmark(

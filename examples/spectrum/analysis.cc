@@ -27,7 +27,7 @@ constexpr int64_t kShortestWindow = 16;
 
 // In decibels. A large image's mean towers over the rest of its spectrum.
 constexpr float kSoundFloor = -100;
-constexpr float kImageFloor = -150;
+constexpr float kImageFloor = -140;
 
 // Runs `transform` twice: the first call plans, and on a GPU it may compile.
 absl::StatusOr<Tensor> Timed(
@@ -81,7 +81,7 @@ absl::StatusOr<HeatMap> ToDecibels(const Tensor& spectra, float floor) {
     std::ranges::nth_element(levels, at);
     return double{*at};
   };
-  const double low = quantile(0.1);
+  const double low = std::min(quantile(0.1), -40.0);
   map.colour = {low, std::max(quantile(0.9995), low + 40), "dB"};
   return map;
 }
@@ -117,12 +117,18 @@ absl::StatusOr<std::string> ExplainFrames(const Tensor& signal,
                          plan.Explain());
 }
 
+// An even number of bins has one more below frequency 0 than above.
+Scale CentredFrequencies(int64_t bins) {
+  const double shift = bins % 2 == 0 ? 0.5 / static_cast<double>(bins) : 0;
+  return {-0.5 - shift, 0.5 - shift, "1/px"};
+}
+
 }  // namespace
 
 absl::StatusOr<Analysis> Analyze(const Stream& stream, const Sound& sound) {
   if (sound.length() < kShortestWindow) {
     return absl::InvalidArgumentError(absl::StrFormat(
-        "the sound has %d samples, but a spectrogram needs at least %d",
+        "the sound has %d sample(s), but a spectrogram needs at least %d",
         sound.length(), kShortestWindow));
   }
   const StftOptions options = ChooseFrames(sound);
@@ -175,7 +181,8 @@ absl::StatusOr<Analysis> Analyze(const Stream& stream, const Image& image) {
   NDFFT_ASSIGN_OR_RETURN(centred, centred.Permute({2, 1, 0}));
   NDFFT_ASSIGN_OR_RETURN(analysis.spectrum,
                          ToDecibels<std::complex<float>>(centred, kImageFloor));
-  analysis.spectrum.x = analysis.spectrum.y = {-0.5, 0.5, "1/px"};
+  analysis.spectrum.x = CentredFrequencies(image.width);
+  analysis.spectrum.y = CentredFrequencies(image.height);
 
   NDFFT_ASSIGN_OR_RETURN(Tensor back, Ifft2(spectra, options));
   NDFFT_ASSIGN_OR_RETURN(back, back.Real());

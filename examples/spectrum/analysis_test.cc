@@ -75,7 +75,7 @@ TEST(AnalysisTest, TakesShortAndSilentSounds) {
     EXPECT_EQ(analysis.round_trip_error, 0);
   }
   EXPECT_THAT(Analyze(BestStream(), Sound{48'000, 1, {1, 2, 3}}),
-              IsInvalid("has 3 samples"));
+              IsInvalid("has 3 sample"));
 }
 
 TEST(AnalysisTest, CentresAnImagesSpectrumWithYRunningUp) {
