@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <cstdlib>
 #include <optional>
 
 #include "ndfft/fft/cpu/dft.h"
@@ -18,16 +19,32 @@ using internal::Factors;
 using internal::Lines;
 using internal::Precision;
 
-// The longest line to transform along itself, and the longest column of packs.
-constexpr int64_t kLineBytes = 512 << 10;
+// The longest lines to transform along themselves. That is the fastest way, but
+// only one thread can work on a line, and the baseline's vectors are narrow.
+constexpr int64_t kLineBytes = 4 << 20;
+constexpr int64_t kLoneLineBytes = 1 << 20;
+constexpr int64_t kBaselineLineBytes = 16 << 10;
+constexpr int64_t kFewLines = 4;
+
 constexpr int64_t kColumnPoints = 4096;
 // Below this length, idle lanes cost less than a second sweep.
 constexpr int64_t kShortestSplit = 100;
 
-constexpr int64_t kNearCellBytes = 256 << 10;
 constexpr int64_t kCellBytes = 4 << 20;
 constexpr double kMemoryCyclesPerByte = 0.2;
-constexpr double kFarCellCyclesPerByte = 0.1;
+constexpr double kFarCellCyclesPerByte = 0.2;
+
+// Items that are interleaved in memory, as channels are, each fetch the lines
+// that they share.
+double ItemsPerCacheLine(const internal::Pass& pass) {
+  if (pass.outer.empty()) return 1;
+  const internal::Port& target = pass.sweeps.back().target;
+  const int64_t distance =
+      std::abs(TargetDistance(target, pass.outer[0])) * target.element.bytes();
+  return static_cast<double>(
+      std::clamp<int64_t>(kCacheLineBytes / std::max<int64_t>(distance, 1), 1,
+                          pass.outer[0].extent));
+}
 
 }  // namespace
 
@@ -35,28 +52,37 @@ int CpuChip::LargestRadix(Precision /*precision*/) const { return 13; }
 
 // A multiple of the lanes, so that a line can be transformed along itself.
 int64_t CpuChip::FastLength(const Lines& lines) const {
-  const int64_t lanes = kernels_.back().lanes;
   int64_t unit = lines.real ? 2 : 1;
-  if (lines.length > unit * lanes * lanes * 3 / 4) unit *= kernels_[0].lanes;
+  for (const Kernels& kernels : kernels_) {
+    if (4 * lines.length > 3 * unit * kernels.lanes * kernels.lanes) {
+      unit *= kernels.lanes;
+      break;
+    }
+  }
   return unit * internal::NextSmooth((lines.length + unit - 1) / unit, 5);
 }
 
 Factors CpuChip::Split(const Lines& lines) const {
   const int64_t points = lines.length / (lines.real ? 2 : 1);
-  const Kernels& narrowest = kernels_.back();
-  const bool few = 2 * lines.count <= narrowest.lanes;
-  const bool along = (lines.contiguous || few) &&
-                     Dft::FitsAlong(narrowest, points) &&
-                     points * Element{lines.precision}.bytes() <= kLineBytes;
+  const int64_t bytes = points * Element{lines.precision}.bytes();
+  const bool few = lines.count < kFewLines;
+  const bool along = std::ranges::any_of(kernels_, [&](const Kernels& kernels) {
+    const bool baseline =
+        &kernels != &kernels_[0] && kernels.vector_bytes() < 32;
+    return Dft::FitsAlong(kernels, points) &&
+           bytes <= (baseline ? kBaselineLineBytes
+                     : few    ? kLoneLineBytes
+                              : kLineBytes);
+  });
   const bool across = points <= (few ? kShortestSplit : kColumnPoints);
-  if (along || across) return {lines.length};
+  if (across || (along && (lines.contiguous || few))) return {lines.length};
   return internal::SplitEvenly(lines,
                                std::min(kColumnPoints, lines.length - 1));
 }
 
 // An odd number of cache lines.
 int64_t CpuChip::CellPitch(int64_t extent, Precision precision) const {
-  const int64_t line = 64 / Element{precision}.bytes();
+  const int64_t line = kCacheLineBytes / Element{precision}.bytes();
   return extent < 2 * line ? extent : ((extent + line - 1) / line | 1) * line;
 }
 
@@ -64,17 +90,20 @@ std::optional<double> CpuChip::Cost(const internal::Pass& pass) const {
   if (pass.cell_size > kCellBytes / Element{pass.precision}.bytes()) {
     return std::nullopt;
   }
-  const int64_t cell_bytes = pass.cell_size * Element{pass.precision}.bytes();
+  const auto& sweeps = pass.sweeps;
   double cycles = 0;
-  for (const internal::Sweep& sweep : pass.sweeps) {
+  for (const internal::Sweep& sweep : sweeps) {
     cycles += ChooseTiling(kernels_, sweep, SweepLoops(pass, sweep)).cycles;
-    if (sweep.target.slot == internal::Slot::kCell &&
-        cell_bytes > kNearCellBytes) {
-      cycles += 2 * kFarCellCyclesPerByte * static_cast<double>(cell_bytes);
+    if (&sweep != &sweeps.back() && 2 * CellBytes(pass) > kCacheBytes) {
+      cycles += kFarCellCyclesPerByte * static_cast<double>(CellBytes(pass));
     }
   }
-  if (pass.sweeps.size() > 1) cycles *= static_cast<double>(Count(pass.outer));
-  return cycles + kMemoryCyclesPerByte * static_cast<double>(BytesMoved(pass));
+  double bytes = static_cast<double>(BytesMoved(pass));
+  if (sweeps.size() > 1) {
+    cycles *= static_cast<double>(Count(pass.outer));
+    bytes *= ItemsPerCacheLine(pass);
+  }
+  return cycles + kMemoryCyclesPerByte * bytes;
 }
 
 }  // namespace ndfft::cpu

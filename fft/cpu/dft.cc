@@ -20,10 +20,16 @@ using internal::HostMemory;
 using internal::HostTable;
 using internal::Roots;
 
-// The time that a stage takes for each pack, by radix, in about cycles.
-constexpr double kStageCost[kLargestRadix + 1] = {0,   2.4, 2.5, 2.9, 3.0, 3.8,
-                                                  3.9, 4.9, 4.2, 5.4, 5.4, 7.5,
-                                                  5.6, 8.5, 0,   0,   6.6};
+// The time that a stage takes for each pack, by radix, in about cycles. Large
+// butterflies spill unless the processor has 32 registers, as wide ones do.
+double StageCost(const Kernels& kernels, int radix) {
+  constexpr double kNarrow[kLargestRadix + 1] = {
+      0, 0, 2.9, 3.6, 3.5, 5.1, 4.7, 7.3, 5.5, 8, 7, 12.4, 7.5, 15, 0, 0, 9.1};
+  constexpr double kWide[kLargestRadix + 1] = {
+      0, 0, 3, 4.3, 4, 6.5, 6, 8.5, 6.3, 8.3, 8.3, 13, 8, 15, 0, 0, 8.8};
+  constexpr double kTrip = 1;  // Through the second cache.
+  return kTrip + (kernels.vector_bytes() > 32 ? kWide : kNarrow)[radix];
+}
 
 struct Radices {
   absl::InlinedVector<int, 6> list;
@@ -37,7 +43,7 @@ Radices ChooseRadices(const Kernels& kernels, int64_t n, int largest) {
   for (int radix = largest; radix > 1; --radix) {
     if (n % radix != 0 || kernels.radices[radix].middle == nullptr) continue;
     Radices rest = ChooseRadices(kernels, n / radix, radix);
-    rest.cost += kStageCost[radix];
+    rest.cost += StageCost(kernels, radix);
     rest.list.insert(rest.list.begin(), radix);
     if (rest.cost < best.cost) best = std::move(rest);
   }
@@ -59,6 +65,11 @@ absl::StatusOr<Dft> Dft::Create(const Kernels& kernels, Lanes lanes,
   dft.lanes_ = lanes;
   dft.packs_ = lanes == Lanes::kAlong ? length / kernels.lanes : length;
   auto radices = ChooseRadices(kernels, dft.packs_, kLargestRadix).list;
+  if (lanes == Lanes::kAcross && radices.size() == 1) {
+    // There are two stages anyway, so both may as well do some work.
+    const Radices two = ChooseRadices(kernels, length, radices[0] - 1);
+    if (!two.list.empty()) radices = two.list;
+  }
   if (lanes == Lanes::kAlong) radices.push_back(kernels.lanes);
   while (radices.size() < 2) radices.push_back(1);
   int64_t span = 1;
@@ -131,23 +142,23 @@ absl::Status Dft::FillTwiddles(int64_t length) {
 }
 
 void Dft::Run(const View& in, int64_t columns, std::byte* buffer,
-              const View& out) const {
+              const View& out, Prefetch& prefetch) const {
   const int32_t* const places = offsets_.as<int32_t>();
   const Work work = {.data = buffer,
                      .extent = {packs_, columns},
                      .column = column_bytes_,
                      .places = places,
-                     .order = places + packs_ + 1};
+                     .order = places + packs_ + 1,
+                     .prefetch = &prefetch};
   const auto& radices = kernels_->radices;
   const Stage* const first = &stages_.front();
   const Stage* const last = &stages_.back();
   radices[first->radix].first[in.interleaved](in, work);
-  if (first + 1 != last) {
+  for (int64_t c = 0; c < columns && first + 1 != last; ++c) {
     Work column = work;
-    for (int64_t c = 0; c < columns; ++c, column.data += column_bytes_) {
-      for (const Stage* stage = first + 1; stage != last; ++stage) {
-        radices[stage->radix].middle(*stage, column);
-      }
+    column.data += c * column_bytes_;
+    for (const Stage* stage = first + 1; stage != last; ++stage) {
+      radices[stage->radix].middle(*stage, column);
     }
   }
   (lanes_ == Lanes::kAlong

@@ -27,8 +27,10 @@ class Dft {
 
   // `in` and `out` may be the same memory. `buffer` is aligned to a cache line
   // and has column_bytes() for each column.
-  void Run(const View& in, int64_t columns, std::byte* buffer,
-           const View& out) const;
+  void Run(const View& in, int64_t columns, std::byte* buffer, const View& out,
+           Prefetch& prefetch) const;
+
+  int stages() const { return static_cast<int>(stages_.size()); }
 
   int64_t column_bytes() const { return column_bytes_; }
   size_t bytes() const;

@@ -19,6 +19,8 @@
 
 namespace ndfft::cpu {
 
+inline constexpr int64_t kCacheLineBytes = 64;
+
 enum class Lanes { kAcross, kAlong };
 
 // Where the packs of a few columns lie, in compute precision.
@@ -31,6 +33,11 @@ struct View {
   bool conjugate = false;  // When read, and when written.
   double scale = 1;        // When written.
 };
+
+inline View Conjugated(View view) {
+  view.conjugate = !view.conjugate;
+  return view;
+}
 
 // How many packs a kernel works on.
 struct Extent {
@@ -46,6 +53,21 @@ struct Stage {
   const void* twiddles = nullptr;
 };
 
+// Cache lines that are yet to be prefetched.
+struct Prefetch {
+  struct Lines {
+    int32_t source;
+    int32_t target;
+  };
+  static constexpr int kRatePacks = 64;
+
+  const Lines* next = nullptr;
+  const Lines* end = nullptr;
+  uintptr_t source = 0;
+  uintptr_t target = 0;
+  int rate = 0;  // The entries to take while a stage does kRatePacks packs.
+};
+
 // The buffer in which the stages work in place.
 struct Work {
   std::byte* data = nullptr;
@@ -53,6 +75,7 @@ struct Work {
   int64_t column = 0;
   const int32_t* places = nullptr;  // The offset of each pack in its column.
   const int32_t* order = nullptr;   // The same for each first butterfly.
+  Prefetch* prefetch = nullptr;
 };
 
 // Arrays of two are indexed by View::interleaved.
@@ -83,8 +106,8 @@ struct Grid {
     int64_t memory = 0;
     int64_t buffer = 0;
   };
-  std::byte* memory = nullptr;
-  std::byte* buffer = nullptr;
+  int64_t memory = 0;  // The offsets of the first cell.
+  int64_t buffer = 0;
   Axis outer = {};
   Axis inner = {};
   // Within a cell: between the rows of a square, or the parts of a value.
@@ -103,7 +126,8 @@ enum class Cell {
   kSquare,        // A vector from each of as many rows, transposed.
   kBroadcast,     // Loads only: one real for all lanes.
 };
-using Movers = std::array<void (*)(const Grid&), 7>;  // By Cell.
+using Mover = void (*)(const Grid& grid, std::byte* memory, std::byte* buffer);
+using Movers = std::array<Mover, 7>;  // By Cell.
 
 struct Kernels {
   const char* name = "";

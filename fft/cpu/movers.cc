@@ -40,15 +40,16 @@ HWY_INLINE void Narrow(V vector, std::byte* to) {
 
 // Moves cells between memory of type Stored and a buffer of type T.
 template <typename T, typename Stored, bool kLoad>
-class Mover {
+class CellMover {
  public:
   template <Cell kCell>
-  static void Move(const Grid& cells) {
+  static void Move(const Grid& cells, std::byte* memory_base,
+                   std::byte* buffer_base) {
     const Grid grid = cells;
     const T sign = grid.negate ? -1 : 1;
     for (int64_t i = 0; i < grid.outer.count; ++i) {
-      std::byte* memory = grid.memory + i * grid.outer.memory;
-      std::byte* buffer = grid.buffer + i * grid.outer.buffer;
+      std::byte* memory = memory_base + grid.memory + i * grid.outer.memory;
+      std::byte* buffer = buffer_base + grid.buffer + i * grid.outer.buffer;
       for (int64_t j = 0; j < grid.inner.count; ++j) {
         MoveCell<kCell>(grid, sign, memory, buffer);
         memory += grid.inner.memory;
@@ -132,7 +133,7 @@ class Mover {
 
 template <typename T, typename Stored, bool kLoad>
 Movers MoversOf() {
-  using M = Mover<T, Stored, kLoad>;
+  using M = CellMover<T, Stored, kLoad>;
   return {M::template Move<Cell::kReal>,
           M::template Move<Cell::kComplex>,
           M::template Move<Cell::kVector>,

@@ -42,7 +42,10 @@ using Pack = Complex<typename Native<T>::Type>;
 
 template <typename T>
 HWY_INLINE Vector<T> LoadVector(const std::byte* from) {
-  return hn::LoadU(Tag<T>(), reinterpret_cast<const T*>(from));
+  Vector<T> vector = hn::LoadU(Tag<T>(), reinterpret_cast<const T*>(from));
+  // Otherwise GCC loads it again for each use, and runs out of load ports.
+  asm("" : "+v"(vector.raw));
+  return vector;
 }
 
 template <typename T>

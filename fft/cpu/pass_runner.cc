@@ -117,17 +117,22 @@ absl::StatusOr<PassRunner> PassRunner::Create(absl::Span<const Kernels> kernels,
                                               const internal::Pass& pass) {
   PassRunner runner;
   runner.pass_ = pass;
+  runner.items_ = Count(pass.outer);
+  runner.cell_bytes_ = (CellBytes(pass) + 63) / 64 * 64;
+  const auto far = [&](const Port& port) {
+    return (port.slot == Slot::kCell ? 2 * runner.cell_bytes_
+                                     : BytesMoved(pass)) > kCacheBytes;
+  };
   runner.sweeps_.reserve(pass.sweeps.size());
   for (const internal::Sweep& sweep : pass.sweeps) {
     const Tiling tiling = ChooseTiling(kernels, sweep, SweepLoops(pass, sweep));
-    NDFFT_ASSIGN_OR_RETURN(SweepRunner one, SweepRunner::Create(sweep, tiling));
+    NDFFT_ASSIGN_OR_RETURN(
+        SweepRunner one,
+        SweepRunner::Create(sweep, tiling,
+                            {far(sweep.source), far(sweep.target)}));
     runner.sweeps_.push_back(std::move(one));
     runner.item_cycles_ += tiling.cycles;
   }
-  runner.items_ = Count(pass.outer);
-  const int64_t bytes =
-      pass.cell_size * internal::Element{pass.precision}.bytes();
-  runner.cell_bytes_ = (bytes + 63) / 64 * 64;
   return runner;
 }
 

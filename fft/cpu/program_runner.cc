@@ -19,10 +19,8 @@ namespace ndfft::cpu {
 
 absl::StatusOr<std::unique_ptr<ProgramRunner>> ProgramRunner::Create(
     const internal::Transform& transform) {
-  absl::Span<const Kernels> kernels =
+  const absl::Span<const Kernels> kernels =
       SupportedKernels(ComputePrecision(transform.input.element.precision));
-  // The baseline has no fused multiply-add.
-  if (kernels.size() > 1) kernels.remove_suffix(1);
   NDFFT_ASSIGN_OR_RETURN(const internal::Program program,
                          PlanProgram(transform, CpuChip(kernels)));
   return Create(kernels, program);

@@ -21,7 +21,7 @@ namespace ndfft::cpu {
 // A program bound to kernels. It runs before Run returns.
 class ProgramRunner : public internal::Executable {
  public:
-  // Plans `transform` for the fast kernels of this processor.
+  // Plans `transform` for the kernels of this processor.
   static absl::StatusOr<std::unique_ptr<ProgramRunner>> Create(
       const internal::Transform& transform);
 

@@ -23,9 +23,40 @@ namespace {
 
 using internal::Butterfly;
 
+// Takes the share of a prefetch list that falls to each butterfly.
+class Prefetcher {
+ public:
+  HWY_INLINE Prefetcher(const Work& work, int radix)
+      : list_(*work.prefetch),
+        next_(list_.next),
+        count_((list_.rate * radix + Prefetch::kRatePacks - 1) /
+               Prefetch::kRatePacks) {}
+  HWY_INLINE ~Prefetcher() { list_.next = next_; }
+
+  HWY_INLINE void Step() {
+    if (next_ == list_.end) return;
+    const Prefetch::Lines* const stop =
+        next_ + HWY_MIN(count_, list_.end - next_);
+    do {
+      // NOLINTBEGIN(performance-no-int-to-ptr): they may lie outside any array.
+      __builtin_prefetch(reinterpret_cast<void*>(list_.source + next_->source),
+                         0, 2);
+      __builtin_prefetch(reinterpret_cast<void*>(list_.target + next_->target),
+                         0, 2);
+      // NOLINTEND(performance-no-int-to-ptr)
+    } while (++next_ != stop);
+  }
+
+ private:
+  Prefetch& list_;
+  const Prefetch::Lines* next_;
+  int64_t count_;
+};
+
 template <typename T, int kRadix, bool kInterleaved>
 void FirstStage(const View& in, const Work& work) {
   const Reader<T> read(in, kInterleaved);
+  Prefetcher prefetcher(work, kRadix);
   const View source = in;
   const Work target = work;
   const int64_t butterflies = target.extent.packs / kRadix;
@@ -34,6 +65,7 @@ void FirstStage(const View& in, const Work& work) {
     const std::byte* from = source.data + j * source.next;
     std::byte* to = target.data + target.order[j];
     for (int64_t c = 0; c < target.extent.columns; ++c) {
+      prefetcher.Step();
       Pack<T> x[kRadix];
       NDFFT_UNROLLED for (int i = 0; i < kRadix; ++i) {
         x[i] = read(from + i * stride);
@@ -62,12 +94,14 @@ HWY_INLINE void TwiddledButterfly(const std::byte* from, int64_t stride,
 template <typename T, int kRadix>
 void MiddleStage(const Stage& stage, const Work& work) {
   const auto* const table = static_cast<const Complex<T>*>(stage.twiddles);
+  Prefetcher prefetcher(work, kRadix);
   const Work buffer = work;
   const int64_t span = stage.span;
   const int64_t stride = buffer.places[span];
   for (int64_t group = 0; group < buffer.extent.packs; group += span * kRadix) {
     for (int64_t j = 0; j < span; ++j) {
       std::byte* const at = buffer.data + buffer.places[group + j];
+      prefetcher.Step();
       Pack<T> x[kRadix];
       TwiddledButterfly<T, kRadix>(at, stride, table + j * (kRadix - 1), x);
       NDFFT_UNROLLED for (int i = 0; i < kRadix; ++i) {
@@ -81,6 +115,7 @@ template <typename T, int kRadix, bool kInterleaved>
 void LastStage(const Stage& stage, const Work& work, const View& out) {
   const Writer<T> write(out, kInterleaved);
   const auto* const table = static_cast<const Complex<T>*>(stage.twiddles);
+  Prefetcher prefetcher(work, kRadix);
   const Work source = work;
   const View target = out;
   const int64_t span = stage.span;
@@ -89,6 +124,7 @@ void LastStage(const Stage& stage, const Work& work, const View& out) {
     const std::byte* from = source.data + source.places[j];
     std::byte* to = target.data + j * target.next;
     for (int64_t c = 0; c < source.extent.columns; ++c) {
+      prefetcher.Step();
       Pack<T> x[kRadix];
       TwiddledButterfly<T, kRadix>(from, stride, table + j * (kRadix - 1), x);
       NDFFT_UNROLLED for (int i = 0; i < kRadix; ++i) {
@@ -107,6 +143,7 @@ template <typename T, bool kInterleaved>
 void CrossStage(const Stage& stage, const Work& work, const View& out) {
   constexpr int kRadix = kLanes<T>;
   const Writer<T> write(out, kInterleaved);
+  Prefetcher prefetcher(work, kRadix);
   const Work source = work;
   const View target = out;
   const auto* const table = static_cast<const std::byte*>(stage.twiddles);
@@ -117,6 +154,7 @@ void CrossStage(const Stage& stage, const Work& work, const View& out) {
     const std::byte* twiddles = table;
     for (int64_t start = 0; start < span; start += kRadix) {
       const int64_t j = HWY_MIN(start, span - kRadix);
+      prefetcher.Step();
       Vector<T> re[kRadix];
       Vector<T> im[kRadix];
       NDFFT_UNROLLED for (int i = 0; i < kRadix; ++i) {

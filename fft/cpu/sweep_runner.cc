@@ -42,11 +42,6 @@ Port TablePort(const Port& port, internal::Element element) {
       .placement = {.length = at.length, .step = at.step, .head = at.length}};
 }
 
-View Conjugated(View view) {
-  view.conjugate = !view.conjugate;
-  return view;
-}
-
 std::byte* Data(const Table& table) {
   return static_cast<std::byte*>(const_cast<void*>(table->data()));
 }
@@ -59,30 +54,32 @@ SweepRunner::SweepRunner(const Sweep& sweep, const Tiling& tiling)
       source_(tiling, {.port = sweep.source,
                        .points = sweep.source_points(),
                        .real = HasRealSource(sweep),
-                       .offset = &Strides::source,
-                       .imag_offset = &Strides::source_imag}),
+                       .roles = {&Strides::source, &Strides::source_imag}}),
       target_(tiling, {.port = sweep.target,
                        .points = sweep.target_points(),
                        .stores = true,
                        .real = HasRealTarget(sweep),
-                       .offset = &Strides::target,
-                       .imag_offset = &Strides::target_imag}) {
+                       .roles = {&Strides::target, &Strides::target_imag}}) {
   const int64_t extent = tiling.lines.extent;
   const int64_t tile_lines = tiling.columns * tiling.column_lines();
-  whole_lines_ = extent - extent % tiling.column_lines();
-  row_tiles_ = (whole_lines_ + tile_lines - 1) / tile_lines +
-               (whole_lines_ < extent ? 1 : 0);
+  const int64_t rest = extent % tiling.column_lines();
+  if (rest != 0) last_lines_ = std::min(extent, tiling.column_lines() + rest);
+  row_tiles_ = (extent - last_lines_ + tile_lines - 1) / tile_lines +
+               (rest != 0 ? 1 : 0);
   tiles_ = row_tiles_ * Count(tiling.others);
-  pitch_ = (tiling.columns * tiling.Split(nullptr).column + 127) / 128 * 128;
+  columns_ = std::max<int64_t>(tiling.columns, rest != 0 ? 2 : 1);
+  pitch_ = (columns_ * tiling.Split(nullptr).column + 127) / 128 * 128;
 }
 
 absl::StatusOr<SweepRunner> SweepRunner::Create(const Sweep& sweep,
-                                                const Tiling& tiling) {
+                                                const Tiling& tiling,
+                                                Lookahead::Ends far) {
   SweepRunner runner(sweep, tiling);
   NDFFT_RETURN_IF_ERROR(runner.AddFactors());
   NDFFT_RETURN_IF_ERROR(runner.AddRoots());
   NDFFT_ASSIGN_OR_RETURN(runner.dft_, SharedDft(tiling, DftLength(sweep)));
-  runner.work_bytes_ = tiling.columns * runner.dft_->column_bytes();
+  const int visits = runner.dft_->stages() * (sweep.filter ? 2 : 1);
+  runner.lookahead_ = Lookahead(sweep, tiling, far, visits);
   return runner;
 }
 
@@ -102,7 +99,7 @@ absl::Status SweepRunner::AddFactors() {
     filter_ = {Transfer(tiling_, {.port = port,
                                   .points = points,
                                   .whole_packs = true,
-                                  .offset = &Strides::filter}),
+                                  .roles = {&Strides::filter}}),
                std::move(table)};
   }
   if (sweep_.source.chirp) {
@@ -114,11 +111,10 @@ absl::Status SweepRunner::AddFactors() {
                            ChirpFactor(sweep_.target, sweep_.target_points()));
   }
   if (sweep_.source.placement.framed) {
-    window_.emplace(tiling_,
-                    Transfer::End{.port = TablePort(sweep_.source,
-                                                    {precision, Parts::kReal}),
-                                  .points = sweep_.source_points(),
-                                  .real = HasRealSource(sweep_)});
+    window_.emplace(tiling_, End{.port = TablePort(sweep_.source,
+                                                   {precision, Parts::kReal}),
+                                 .points = sweep_.source_points(),
+                                 .real = HasRealSource(sweep_)});
   }
   return absl::OkStatus();
 }
@@ -158,6 +154,7 @@ void SweepRunner::ListTables(TableSizes& sizes) const {
     if (table != nullptr) sizes[table.get()] = table->bytes();
   };
   add(dft_);
+  sizes[&lookahead_] = lookahead_.bytes();
   for (const Table& table : {pair_roots_, twiddle_roots_, lane_twiddles_}) {
     add(table);
   }
@@ -168,33 +165,42 @@ void SweepRunner::ListTables(TableSizes& sizes) const {
 
 void SweepRunner::Run(const SweepMemory& memory, int64_t begin, int64_t end,
                       std::byte* buffers) const {
+  Prefetch prefetch;
   const Buffers parts = {buffers, buffers + pitch_, buffers + 2 * pitch_,
-                         buffers + 3 * pitch_};
-  for (int64_t index = begin; index < end; ++index) {
-    RunTile(memory, TileAt(memory.item, index), parts);
+                         buffers + 3 * pitch_, &prefetch};
+  Tile tile = TileAt(memory.item, begin);
+  for (int64_t index = begin + 1; index < end; ++index) {
+    const Tile next = TileAt(memory.item, index);
+    prefetch =
+        lookahead_.Of(next.first, memory.source.real, memory.target.real);
+    RunTile(memory, tile, parts);
+    tile = next;
   }
+  prefetch = {};
+  RunTile(memory, tile, parts);
 }
 
-// Lines too few to fill a column get a tile of their own, so that the others
-// need no buffer for their sake.
+// If the lanes do not divide a row of lines, its last two columns overlap. They
+// share a tile, so that both are loaded before either is stored.
 Tile SweepRunner::TileAt(const Strides& item, int64_t index) const {
-  Tile tile = {.first = item};
+  const int64_t lanes = tiling_.column_lines();
+  Tile tile = {.first = item, .spacing = lanes};
   if (index >= row_tiles_) {
     Advance(tile.first, tiling_.others, index / row_tiles_);
     index %= row_tiles_;
   }
-  const int64_t column_lines = tiling_.column_lines();
-  const int64_t tile_lines = tiling_.columns * column_lines;
-  const int64_t first = std::min(index * tile_lines, whole_lines_);
+  const int64_t plain_lines = tiling_.lines.extent - last_lines_;
+  const int64_t tile_lines = tiling_.columns * lanes;
+  const int64_t first = std::min(index * tile_lines, plain_lines);
   Advance(tile.first, tiling_.lines.strides, first);
-  if (first + tile_lines <= whole_lines_) {
-    tile.lines = tile_lines;
-    tile.columns = tiling_.columns;
-  } else if (first < whole_lines_) {
-    tile.lines = whole_lines_ - first;
-    tile.columns = tile.lines / column_lines;
+  if (first < plain_lines) {
+    tile.lines = std::min(tile_lines, plain_lines - first);
+    tile.columns =
+        tile.lines == tile_lines ? tiling_.columns : tile.lines / lanes;
+  } else if (last_lines_ > lanes) {
+    tile = {tile.first, 2 * lanes, 2, last_lines_ - lanes};
   } else {
-    tile.lines = tiling_.lines.extent - first;
+    tile.lines = last_lines_;
   }
   return tile;
 }
@@ -214,7 +220,8 @@ void SweepRunner::RunTile(const SweepMemory& memory, const Tile& tile,
       target_chirp_ || (sweep_.target.conjugate && !HasRealTarget(sweep_));
   const bool unpacks = sweep_.domain == Domain::kRealToComplex && !filter_;
   const bool twiddles = sweep_.twiddle_length != 0;
-  dft_->Run(x, tile.columns, buffers.work, unpacks || twiddles ? middle : out);
+  dft_->Run(x, tile.columns, buffers.work, unpacks || twiddles ? middle : out,
+            *buffers.prefetch);
   x = middle;
   if (unpacks)
     x = Unpack(x, tile, twiddles ? tiling_.Split(buffers.port) : out);
@@ -223,7 +230,7 @@ void SweepRunner::RunTile(const SweepMemory& memory, const Tile& tile,
     Multiply(target, *target_chirp_, tile, nullptr, buffers,
              sweep_.target.conjugate ? Conjugated(target) : target);
   }
-  target_.Store(tile, memory.target, buffers.port);
+  target_.Copy(tile, memory.target, buffers.port);
 }
 
 View SweepRunner::Load(const SweepMemory& memory, const Tile& tile,
@@ -245,7 +252,7 @@ View SweepRunner::Load(const SweepMemory& memory, const Tile& tile,
 View SweepRunner::Filter(const View& x, const SweepMemory& memory,
                          const Tile& tile, const Buffers& buffers) const {
   const View middle = tiling_.Split(buffers.middle);
-  dft_->Run(x, tile.columns, buffers.work, middle);
+  dft_->Run(x, tile.columns, buffers.work, middle, *buffers.prefetch);
   const bool real = sweep_.domain != Domain::kComplex;
   const View bins =
       real ? Unpack(middle, tile, tiling_.Split(buffers.port)) : middle;
@@ -263,7 +270,7 @@ void SweepRunner::Twiddle(const View& x, const Tile& tile,
       .coarse = roots + (int64_t{1} << shift),
       .shift = shift,
       .phase = tile.first.phase,
-      .column_phase = tiling_.column_lines() * tiling_.lines.strides.phase,
+      .column_phase = tile.spacing * tiling_.lines.strides.phase,
       .lanes = Data(lane_twiddles_)};
   tiling_.kernels->twiddle(x, twiddles, {target_.packs(), tile.columns}, out);
 }

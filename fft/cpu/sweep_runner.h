@@ -11,6 +11,7 @@
 #include "absl/status/statusor.h"
 #include "ndfft/fft/cpu/dft.h"
 #include "ndfft/fft/cpu/kernels.h"
+#include "ndfft/fft/cpu/lookahead.h"
 #include "ndfft/fft/cpu/shared_tables.h"
 #include "ndfft/fft/cpu/tiling.h"
 #include "ndfft/fft/cpu/transfer.h"
@@ -35,7 +36,8 @@ using TableSizes = absl::flat_hash_map<const void*, size_t>;
 class SweepRunner {
  public:
   static absl::StatusOr<SweepRunner> Create(const internal::Sweep& sweep,
-                                            const Tiling& tiling);
+                                            const Tiling& tiling,
+                                            Lookahead::Ends far);
 
   // Runs tiles `begin` to `end` - 1. `buffers` has buffer_bytes(), and is
   // aligned to a cache line.
@@ -45,7 +47,9 @@ class SweepRunner {
   const internal::Sweep& sweep() const { return sweep_; }
   const Tiling& tiling() const { return tiling_; }
   int64_t tiles() const { return tiles_; }
-  int64_t buffer_bytes() const { return 3 * pitch_ + work_bytes_; }
+  int64_t buffer_bytes() const {
+    return 3 * pitch_ + columns_ * dft_->column_bytes();
+  }
   void ListTables(TableSizes& sizes) const;
 
  private:
@@ -60,6 +64,7 @@ class SweepRunner {
     std::byte* middle;  // Between two steps.
     std::byte* factor;
     std::byte* work;  // For the DFT.
+    Prefetch* prefetch;
   };
 
   SweepRunner(const internal::Sweep& sweep, const Tiling& tiling);
@@ -92,15 +97,16 @@ class SweepRunner {
   std::optional<Factor> filter_;
   std::optional<Factor> target_chirp_;
   std::shared_ptr<const Dft> dft_;
+  Lookahead lookahead_;
   Table pair_roots_;
   Table twiddle_roots_;
   Table lane_twiddles_;
 
-  int64_t whole_lines_ = 0;  // Those of a row of tiles that fill their columns.
+  int64_t last_lines_ = 0;  // Those of the tile that ends a ragged row.
   int64_t row_tiles_ = 0;
   int64_t tiles_ = 0;
-  int64_t pitch_ = 0;  // Of the first three buffers.
-  int64_t work_bytes_ = 0;
+  int64_t columns_ = 0;  // The most in any tile.
+  int64_t pitch_ = 0;    // Of the first three buffers.
 };
 
 }  // namespace ndfft::cpu

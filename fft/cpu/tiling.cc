@@ -22,17 +22,20 @@ using internal::Sweep;
 // Cycles for each pack.
 constexpr double kCyclesPerBit = 1.5;
 constexpr double kTransposeCycles = 5;
-constexpr double kGatherCyclesPerLane = 2;
+constexpr double kGatherCyclesPerLane = 3;
 // Cycles for each tile.
 constexpr double kTileCycles = 100;
-// Vectors of 64 bytes have fewer execution ports.
+// Vectors of 64 bytes have fewer execution ports, and those of 16 have no fused
+// multiply-add.
 constexpr double kWideSlowdown = 1.4;
+constexpr double kBaselineSlowdown = 1.3;
 
 // A tile stays in the first cache if it can, and else in the second.
 constexpr int64_t kNearBytes = 8 << 10;
-constexpr int64_t kFarBytes = 256 << 10;
-// Rows shorter than this waste the memory's pages and prefetchers.
-constexpr int64_t kRowBytes = 512;
+constexpr int64_t kFarBytes = kCacheBytes / 2;
+// The bytes of a tile's rows. Memory delivers cache lines in pairs.
+constexpr int64_t kShortestRow = 128;
+constexpr int64_t kLongestRow = 512;
 
 bool LanesAreNeighbours(const Port& port, int64_t offset, const Loop& lines) {
   return std::abs(LineDistance(port.placement, port.stride, offset,
@@ -44,6 +47,9 @@ double MoveCycles(const Port& port, int64_t offset, const Tiling& tiling) {
   const double gather = kGatherCyclesPerLane * tiling.kernels->lanes;
   // A strided line alone uses little of each cache line that it touches.
   if (tiling.lanes == Lanes::kAlong) return contiguous ? 0 : 2 * gather;
+  if (tiling.lines.extent < tiling.kernels->lanes) {
+    return kGatherCyclesPerLane * static_cast<double>(tiling.lines.extent);
+  }
   if (LanesAreNeighbours(port, offset, tiling.lines)) return 0;
   return contiguous ? kTransposeCycles : gather;
 }
@@ -55,9 +61,10 @@ int64_t TileColumns(const Sweep& sweep, const Tiling& tiling) {
   if (tiling.lanes == Lanes::kAcross &&
       (LanesAreNeighbours(sweep.source, step.source, tiling.lines) ||
        LanesAreNeighbours(sweep.target, step.target, tiling.lines))) {
+    const int64_t pack = tiling.kernels->pack_bytes();
     columns = std::max(
         columns,
-        std::min(kRowBytes / tiling.kernels->pack_bytes(), kFarBytes / bytes));
+        std::clamp(kFarBytes / bytes, kShortestRow / pack, kLongestRow / pack));
   }
   return std::max<int64_t>(
       1, std::min(columns, tiling.lines.extent / tiling.column_lines()));
@@ -72,6 +79,7 @@ double Cycles(const Sweep& sweep, const Tiling& tiling) {
   per_pack += MoveCycles(sweep.source, step.source, tiling) +
               MoveCycles(sweep.target, step.target, tiling);
   if (tiling.kernels->vector_bytes() > 32) per_pack *= kWideSlowdown;
+  if (tiling.kernels->vector_bytes() < 32) per_pack *= kBaselineSlowdown;
   const double columns = std::ceil(static_cast<double>(tiling.lines.extent) /
                                    static_cast<double>(tiling.column_lines()));
   return static_cast<double>(Count(tiling.others)) * columns *

@@ -12,11 +12,18 @@
 
 namespace ndfft::cpu {
 
+// The second-level cache that tiles and cells are sized for. It is a constant,
+// at the low end of today's cores, so that plans and their bits repeat.
+inline constexpr int64_t kCacheBytes = 512 << 10;
+
 // Neighbouring lines that are transformed together.
 struct Tile {
   internal::Strides first = {};  // The offsets of its first line.
   int64_t lines = 1;
   int64_t columns = 1;
+  // The lines from one column to the next. If there are fewer than lanes, the
+  // columns overlap, and `lines` counts those that they share twice.
+  int64_t spacing = 1;
 };
 
 struct Tiling {
@@ -55,6 +62,10 @@ Tiling ChooseTiling(absl::Span<const Kernels> kernels,
 inline const internal::Loops& SweepLoops(const internal::Pass& pass,
                                          const internal::Sweep& sweep) {
   return pass.sweeps.size() == 1 ? pass.outer : sweep.inner;
+}
+
+inline int64_t CellBytes(const internal::Pass& pass) {
+  return pass.cell_size * internal::Element{pass.precision}.bytes();
 }
 
 // The length of the complex DFT within a sweep.

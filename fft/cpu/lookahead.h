@@ -1,0 +1,48 @@
+#ifndef NDFFT_FFT_CPU_LOOKAHEAD_H_
+#define NDFFT_FFT_CPU_LOOKAHEAD_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "ndfft/fft/cpu/kernels.h"
+#include "ndfft/fft/cpu/tiling.h"
+#include "ndfft/fft/planner/pass.h"
+
+namespace ndfft::cpu {
+
+// Lists the cache lines that a tile loads and stores, so that the butterflies
+// of the tile before can prefetch them a few at a time. A stage reads many
+// short streams at once, which a processor's own prefetchers follow badly.
+//
+// The list is a hint, and need not be exact. Immutable.
+class Lookahead {
+ public:
+  // The ends of a sweep that are likely to miss the cache.
+  struct Ends {
+    bool source = false;
+    bool target = false;
+  };
+
+  Lookahead() = default;
+
+  // `visits` is how often the stages visit each pack of a tile.
+  Lookahead(const internal::Sweep& sweep, const Tiling& tiling, Ends ends,
+            int visits);
+
+  // For the tile whose first line has the offsets `line`.
+  Prefetch Of(const internal::Strides& line, const std::byte* source,
+              const std::byte* target) const;
+
+  size_t bytes() const { return lines_.size() * sizeof(lines_[0]); }
+
+ private:
+  internal::Port source_;
+  internal::Port target_;
+  std::vector<Prefetch::Lines> lines_;
+  int rate_ = 0;
+};
+
+}  // namespace ndfft::cpu
+
+#endif  // NDFFT_FFT_CPU_LOOKAHEAD_H_
