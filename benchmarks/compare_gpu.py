@@ -168,17 +168,6 @@ class Runner:
                 list(pool.map(self.run_alone, [part] * len(first), [[row] for row in first]))
 
 
-def select_rows(paths: list[Path], pattern: str) -> dict[str, list[Row]]:
-    tables = {}
-    for path in paths:
-        rows = workload_table.read(path)
-        if rows := [row for row in rows if re.search(pattern, f"{row['group']}/{row['name']}")]:
-            tables[path.name] = rows
-    if not tables:
-        raise ValueError(f"--rows is {pattern!r}, which matches no row")
-    return tables
-
-
 def report(folder: Path) -> int:
     found = Figures(folder / "figures.tsv")
     text = gpu_report.render(found)
@@ -216,7 +205,7 @@ def main() -> int:
     if args.bundle:
         bundle(args.bundle)
         return 0
-    tables = select_rows(args.tables, args.rows)
+    tables = workload_table.select(args.tables, args.rows)
     earlier = args.reuse.read_bytes() if args.reuse else b""
     if set(args.parts) - {"peers"}:
         args.program = (args.program or find_program()).absolute()
