@@ -191,7 +191,7 @@ def memory(figures: Figures) -> str:
 def host_costs(figures: Figures) -> str:
     lines = [
         [f"{call} returns in (microseconds)", cell(us, ".2f")]
-        for call in ("ExecuteInto", "Fft")
+        for call in ("ExecuteInto", "Fft", "empty_launch")
         if (us := figures.number("enqueue", call))
     ]
     for subject, caches in ("cold_plan", "empty caches"), ("warm_plan", "a warm disk cache"):

@@ -28,8 +28,9 @@ int64_t SpannedParts(const TensorSpec& spec) {
 
 RandomInput::RandomInput(TensorSpec spec, uint32_t seed)
     : spec_(std::move(spec)), is_complex_(IsComplex(spec_.dtype)) {
-  if (spec_.strides.empty())
+  if (spec_.strides.empty()) {
     spec_.strides = internal::RowMajorStrides(spec_.shape);
+  }
   block_.resize(std::min(kPeriod, SpannedParts(spec_)));
   const int digits = Digits(spec_.dtype);
   const float step = std::ldexp(1.0F, -digits);

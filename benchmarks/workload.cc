@@ -130,8 +130,9 @@ absl::StatusOr<Workload> Resolve(Workload workload) {
   TensorSpec& input = workload.input;
   NDFFT_ASSIGN_OR_RETURN(
       workload.output, InferFftOutput(input, workload.kind, workload.options));
-  if (input.strides.empty())
+  if (input.strides.empty()) {
     input.strides = internal::RowMajorStrides(input.shape);
+  }
   if (std::ranges::min(input.shape) == 0 ||
       std::ranges::min(input.strides) < 0) {
     return absl::InvalidArgumentError(absl::StrFormat(

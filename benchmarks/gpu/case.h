@@ -94,6 +94,22 @@ struct Timer {
   }
 };
 
+// Returns the time that `call`, which gives a Status, takes to return. Bursts
+// are far shorter than CUDA's queue, so no call waits for room in it.
+template <typename Call>
+absl::StatusOr<Figures> TimeEnqueueing(const Stream& stream, const Call& call) {
+  constexpr int kBursts = 101;
+  constexpr int kCalls = 100;
+  std::vector<double> times;
+  for (int burst = 0; burst < kBursts; ++burst) {
+    const Stopwatch watch;
+    for (int i = 0; i < kCalls; ++i) NDFFT_RETURN_IF_ERROR(call());
+    times.push_back(watch.microseconds() / kCalls);
+    NDFFT_RETURN_IF_ERROR(stream.Synchronize());
+  }
+  return Figures{Median(times)};
+}
+
 }  // namespace ndfft::benchmarks
 
 #endif  // NDFFT_BENCHMARKS_GPU_CASE_H_

@@ -18,7 +18,8 @@
 #include "ndfft/benchmarks/gpu/transform_cases.h"
 #include "ndfft/benchmarks/workload.h"
 
-#ifdef NDFFT_BENCHMARK_CUFFT
+#ifdef NDFFT_HAS_CUDA
+#include "ndfft/benchmarks/gpu/cuda/empty_launch.h"
 #include "ndfft/benchmarks/gpu/cuda/raw_cufft.h"
 #endif
 
@@ -47,7 +48,7 @@ absl::StatusOr<Cases> RowCases(const std::string& part, const Timer& timer,
     return Cases{TransformCase(timer, row, FftEngine::kFused)};
   }
   if (part == "cufft") {
-#ifdef NDFFT_BENCHMARK_CUFFT
+#ifdef NDFFT_HAS_CUDA
     return Cases{RawCufftCase(timer, row)};
 #else
     return Cases{};
@@ -67,7 +68,13 @@ absl::StatusOr<Cases> PartCases(const std::string& part, const Timer& timer,
                                 const std::vector<Workload>& rows) {
   if (part == "operators") return OperatorCases(timer);
   if (part == "precision") return PrecisionCases(timer);
-  if (part == "enqueue") return EnqueueCases(timer.stream);
+  if (part == "enqueue") {
+    Cases cases = EnqueueCases(timer.stream);
+#ifdef NDFFT_HAS_CUDA
+    cases.push_back(EmptyLaunchCase(timer.stream));
+#endif
+    return cases;
+  }
   if (part == "clips") return Cases{ClipsCase(timer.stream)};
   Cases cases;
   for (const Workload& row : rows) {

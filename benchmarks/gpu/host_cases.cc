@@ -54,21 +54,6 @@ absl::StatusOr<Measurement> PrepareRoundTrip(Timer timer,
   };
 }
 
-// Bursts are far shorter than CUDA's queue, so no call waits for room in it.
-template <typename Call>
-absl::StatusOr<Figures> TimeEnqueueing(const Stream& stream, const Call& call) {
-  constexpr int kBursts = 101;
-  constexpr int kCalls = 100;
-  std::vector<double> times;
-  for (int burst = 0; burst < kBursts; ++burst) {
-    const Stopwatch watch;
-    for (int i = 0; i < kCalls; ++i) NDFFT_RETURN_IF_ERROR(call());
-    times.push_back(watch.microseconds() / kCalls);
-    NDFFT_RETURN_IF_ERROR(stream.Synchronize());
-  }
-  return Figures{Median(times)};
-}
-
 absl::StatusOr<Measurement> PrepareEnqueue(const Stream& stream,
                                            bool one_shot) {
   NDFFT_ASSIGN_OR_RETURN(

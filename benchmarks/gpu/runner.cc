@@ -25,8 +25,8 @@ std::vector<Prepared> PrepareAll(const std::vector<Case>& cases) {
   // The subjects of a row share kernels. Side by side, one would only wait.
   std::vector<size_t> order(cases.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, {},
-                           [&](size_t i) { return cases[i].subject; });
+  std::ranges::sort(order, {},
+                    [&](size_t i) { return std::pair(cases[i].subject, i); });
   std::vector<Prepared> prepared(cases.size());
   cpu::ParallelFor(cpu::MaxThreads(), std::ssize(cases), [&](int64_t i, int) {
     prepared[order[i]] = cases[order[i]].prepare();

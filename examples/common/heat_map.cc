@@ -41,7 +41,8 @@ constexpr int kBarWidth = 18;
 
 // `level` runs from 0 to 1.
 Colour Shade(const Palette& palette, double level) {
-  const double at = std::clamp(level, 0.0, 1.0) * (palette.size() - 1);
+  const double at =
+      std::clamp(level, 0.0, 1.0) * static_cast<double>(palette.size() - 1);
   const size_t below = std::min(static_cast<size_t>(at), palette.size() - 2);
   Colour colour;
   for (size_t c = 0; c < colour.size(); ++c) {
@@ -113,8 +114,9 @@ class Canvas {
       for (int64_t right = x + kLeft; right < x + kLeft + width; ++right) {
         if (right < 0 || right >= image_.width) continue;
         const int64_t pixel = (image_.height - 1 - up) * image_.width + right;
-        for (int c = 0; c < 3; ++c)
+        for (int c = 0; c < 3; ++c) {
           image_.values[3 * pixel + c] = colour[c] / 255;
+        }
       }
     }
   }
@@ -124,8 +126,9 @@ class Canvas {
     const int dots = static_cast<int>(text.size()) * kGlyphWidth;
     for (int column = 0; column < dots; ++column) {
       for (int row = 0; row < kGlyphHeight; ++row) {
-        if (!HasInk(text[column / kGlyphWidth], column % kGlyphWidth, row))
+        if (!HasInk(text[column / kGlyphWidth], column % kGlyphWidth, row)) {
           continue;
+        }
         Fill(x + kZoom * (column - dots * halves / 2),
              y + kZoom * (kGlyphHeight / 2 - row), kZoom, kZoom, kInk);
       }

@@ -41,8 +41,9 @@ absl::StatusOr<bool> IsPng(const std::string& path) {
   png_byte start[8];
   const size_t size = std::fread(start, 1, sizeof(start), file);
   if (std::ferror(file)) return absl::ErrnoToStatus(errno, path);
-  if (size == 0)
+  if (size == 0) {
     return absl::InvalidArgumentError(path + ": the file is empty");
+  }
   return png_sig_cmp(start, 0, size) == 0;
 }
 

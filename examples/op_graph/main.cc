@@ -18,7 +18,7 @@
 #include "ndfft/examples/op_graph/graph.h"
 #include "ndfft/runtime/status_macros.h"
 
-#ifdef NDFFT_EXAMPLE_CUDA
+#ifdef NDFFT_HAS_CUDA
 #include "ndfft/examples/op_graph/cuda/backend.h"
 #endif
 
@@ -102,7 +102,7 @@ absl::Status CheckGradients(const Graph& graph, const FourierLayer& layer) {
 
 absl::StatusOr<std::shared_ptr<Backend>> MakeBackend(
     [[maybe_unused]] Device device) {
-#ifdef NDFFT_EXAMPLE_CUDA
+#ifdef NDFFT_HAS_CUDA
   if (device.is_cuda()) return MakeCudaBackend(device);
 #endif
   return MakeCpuBackend();

@@ -30,7 +30,7 @@ constexpr char kUsage[] =
     "spectrum of a PNG. With no file, it makes a sound of its own.";
 
 absl::StatusOr<std::string> OutputPath(const std::filesystem::path& input) {
-  const std::string output = absl::GetFlag(FLAGS_output);
+  std::string output = absl::GetFlag(FLAGS_output);
   if (output.empty()) return input.stem().string() + "_spectrum.png";
   if (std::error_code absent;
       std::filesystem::equivalent(input, output, absent)) {
