@@ -27,11 +27,10 @@ using internal::Planes;
 using internal::Transform;
 
 absl::StatusOr<Operand> OperandFor(const TensorSpec& input) {
-  NDFFT_ASSIGN_OR_RETURN(TensorSpec spec,
-                         internal::ResolveSpec(input, "input"));
-  const Operand operand = {.element = internal::ElementOf(spec.dtype),
-                           .shape = spec.shape,
-                           .strides = spec.strides};
+  NDFFT_RETURN_IF_ERROR(internal::CheckSpec(input, "input"));
+  Operand operand =
+      internal::RowMajorOperand(internal::ElementOf(input.dtype), input.shape);
+  if (!input.strides.empty()) operand.strides = input.strides;
   return operand;
 }
 
@@ -103,9 +102,9 @@ absl::StatusOr<TensorSpec> InferFftOutput(const TensorSpec& input, FftKind kind,
   NDFFT_ASSIGN_OR_RETURN(
       Transform transform,
       internal::ResolveFft(std::move(operand), kind, options));
-  const TensorSpec output = {
-      .dtype = internal::DTypeOf(transform.output.element),
-      .shape = transform.output.shape};
+  absl::StatusOr<TensorSpec> output(std::in_place);
+  output->dtype = internal::DTypeOf(transform.output.element);
+  output->shape = transform.output.shape;
   return output;
 }
 

@@ -82,8 +82,9 @@ Operand OperandOf(Planes planes) {
                      .shape = planes.first.spec().shape,
                      .strides = planes.first.spec().strides,
                      .alignment = AlignmentOf(planes)};
-  if (planes.imag != nullptr)
+  if (planes.imag != nullptr) {
     operand.imag_strides = planes.imag->spec().strides;
+  }
   return operand;
 }
 

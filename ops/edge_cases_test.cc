@@ -92,7 +92,7 @@ std::vector<Literal> RealOutputCases() {
   HostArray sine = Zeros({11264});
   for (int j = 0; j < 11264; ++j) {
     sine.values[j] =
-        1 - 2 * std::sin(2 * std::numbers::pi_v<long double> * j / 11264);
+        1 - 2 * std::sin(2 * std::numbers::pi_v<Real> * j / 11264);
   }
   return {
       {"imaginary DC and Nyquist are ignored", Irfft, kC64, bins, {},
@@ -112,7 +112,7 @@ std::vector<Literal> RealOutputCases() {
 }
 
 std::vector<Literal> SizeAndPrecisionCases() {
-  constexpr long double kMega = 1 << 20;
+  constexpr Real kMega = 1 << 20;
   return {
       {"lengths follow the listed axes", Rfftn, kF32, Ramp({4, 2}),
        {.axes = {1, 0}, .lengths = {4, 2}},
@@ -206,8 +206,9 @@ TEST_P(EdgeCaseTest, LargePrimeFactorsGiveTheSameBitsTwice) {
 }
 
 TEST_P(EdgeCaseTest, ABadRowStaysAlone) {
-  if (engine() == FftEngine::kCufft)
+  if (engine() == FftEngine::kCufft) {
     GTEST_SKIP() << "cuFFT does not promise it";
+  }
   RunOnce([](Trial& trial) {
     for (const double bad : {std::numeric_limits<double>::quiet_NaN(), 1e30}) {
       HostArray rows = Ramp({3, 4});

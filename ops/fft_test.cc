@@ -56,7 +56,8 @@ TEST_P(FftTest, EveryLength) {
   });
 }
 
-// By size. The CPU usually stops before the millions: the reference is slow.
+// Six variants of each length. The usual shares stop before the millions, where
+// the reference is slow.
 TEST_P(FftTest, LongLengths) {
   static constexpr int64_t kLengths[] = {
       4096,    4099,      8192,    10'007,  15'015,  16'384,
@@ -65,7 +66,7 @@ TEST_P(FftTest, LongLengths) {
       1 << 20, 1'594'323, 1 << 22, 3 << 21, 1 << 24, 16'777'213};
   constexpr int64_t kAll = 6 * std::ssize(kLengths);
   RunCases(
-      {.cpu = 6 * 14, .gpu = 6 * 17, .cufft = 12},
+      {.cpu = 84, .gpu = 102, .cufft = 12},
       [](Trial& trial) {
         CheckFft(Rows(1, kLengths[trial.number() / 6], trial.number()), trial);
       },
@@ -93,7 +94,7 @@ TEST_P(FftTest, EveryKindOfPass) {
       // Along columns, and transposing.
       Dense(kComplexForward, kC64, {2, 256, 21}, {.axes = {1}}),
       Dense(kRealForward, kF64, {60, 35}, {.axes = {0}}),
-      {kComplexForward, kC64, {{37, 64}, {1, 37}, 0, 37 * 64}, last},
+      {kComplexForward, kC64, {{37, 64}, {1, 37}, 0, 2368}, last},
       // Several sweeps on chip, with padding and with modes.
       Dense(kComplexForward, kC64, {3, 32, 24}, planes),
       Dense(kRealForward, kF32, {3, 20, 20},

@@ -98,8 +98,9 @@ void CheckLongLine(const Stream& stream, DType dtype) {
   for (int64_t i = 0; i < sample.element_count(); ++i) {
     for (const auto& [place, value] : impulses) {
       expected.values[i] +=
-          value * std::polar(1.0L, -2 * std::numbers::pi_v<long double> *
-                                       (i * kStep * place % kLength) / kLength);
+          value *
+          std::polar(Real{1}, -2 * std::numbers::pi_v<Real> *
+                                  (i * kStep * place % kLength) / kLength);
     }
   }
   const double bound = ErrorBound(dtype, {kLength});

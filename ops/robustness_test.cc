@@ -200,7 +200,11 @@ void HostileStft(const Tensor& x, const Tensor& window, Random& random) {
 TEST_P(RobustnessTest, HostileArgumentsGetARightResultOrARefusal) {
   RunCases({.cpu = 5000, .gpu = 100}, [](Trial& trial) {
     Random& random = trial.random;
-    NDFFT_ASSERT_OK_AND_ASSIGN(const Tensor whole, RandomRows(trial.stream, 1));
+    // Istft divides by the window, so no value is near zero.
+    HostArray values = Zeros({96});
+    for (Value& value : values.values) value = 0.75 + random.Signed() / 4;
+    NDFFT_ASSERT_OK_AND_ASSIGN(const Tensor whole,
+                               Upload(trial.stream, DType::kF32, values));
     const Tensor x = HostileView(whole, random.Between(1, 3), random);
     HostileFft(x, random);
     HostileConvolution(x, HostileView(whole, x.rank(), random), random);

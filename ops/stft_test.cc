@@ -52,8 +52,10 @@ Case RandomCase(Random& random) {
     return RandomCase(random);
   }
   shape.back() += (frames - 1) * hop;
-  return {call, RandomPrecision(random), shape,
-          taps, {hop, n, center},        random.OneIn(2)};
+  DType dtype = RandomPrecision(random);
+  // The power of a long frame overflows f16.
+  if (dtype == kF16 && call == Call::kPower && taps > 4000) dtype = kBF16;
+  return {call, dtype, shape, taps, {hop, n, center}, random.OneIn(2)};
 }
 
 Layout LayoutFor(const Case& test, DimSpan shape, Random& random) {

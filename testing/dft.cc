@@ -22,7 +22,7 @@ Value Root(uint64_t k, uint64_t n) {
   if (2 * k > n) return std::conj(Root(n - k, n));
   if (4 * k > n) return -std::conj(Root(n - 2 * k, 2 * n));
   if (4 * k == n) return {0, -1};
-  return std::polar(1.0L, -2 * std::numbers::pi_v<long double> * k / n);
+  return std::polar(Real{1}, -2 * std::numbers::pi_v<Real> * k / n);
 }
 
 // Returns 0 if there is none up to kLargestFactor.
@@ -86,7 +86,7 @@ std::vector<Value> Dft::ByChirp(std::vector<Value> points) const {
   points = (*padded_)(std::move(points), /*inverse=*/true);
   points.resize(length_);
   for (int64_t k = 0; k < length_; ++k) {
-    points[k] *= chirp_[k] / static_cast<long double>(padded);
+    points[k] *= chirp_[k] / static_cast<Real>(padded);
   }
   return points;
 }

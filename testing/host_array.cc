@@ -33,7 +33,7 @@ auto WithPartType(DType dtype, Visitor visit) {
 }
 
 template <typename Part>
-long double Load(Part part) {
+Real Load(Part part) {
   if constexpr (sizeof(Part) == 2) {
     return internal::Widen(part);
   } else {
@@ -42,7 +42,7 @@ long double Load(Part part) {
 }
 
 template <typename Part>
-Part Store(long double value) {
+Part Store(Real value) {
   if constexpr (sizeof(Part) == 2) {
     return internal::Narrow<Part>(static_cast<float>(value));
   } else {

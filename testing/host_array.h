@@ -16,7 +16,9 @@
 
 namespace ndfft::testing {
 
-using Value = std::complex<long double>;
+// The errors of doubles can be measured only in something wider.
+using Real = long double;  // NOLINT(google-runtime-float)
+using Value = std::complex<Real>;
 
 struct HostArray {
   Dims shape = {};

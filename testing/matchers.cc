@@ -33,10 +33,10 @@ std::string Format(Value value) {
 // The arrays have one shape, and differ.
 std::string WorstElement(const HostArray& actual, const HostArray& expected) {
   int64_t worst = 0;
-  long double largest = 0;
+  Real largest = 0;
   for (int64_t i = 0; i < std::ssize(actual.values); ++i) {
-    long double error = std::norm(actual.values[i] - expected.values[i]);
-    if (std::isnan(error)) error = kInfinity;
+    Real error = std::norm(actual.values[i] - expected.values[i]);
+    if (std::isnan(error)) error = std::numeric_limits<Real>::infinity();
     if (error > largest) {
       largest = error;
       worst = i;
@@ -59,8 +59,8 @@ double ErrorBound(DType dtype, DimSpan lengths) {
 
 double RelativeError(const HostArray& actual, const HostArray& expected) {
   if (actual.shape != expected.shape) return kInfinity;
-  long double error = 0;
-  long double size = 0;
+  Real error = 0;
+  Real size = 0;
   for (size_t i = 0; i < actual.values.size(); ++i) {
     error += std::norm(actual.values[i] - expected.values[i]);
     size += std::norm(expected.values[i]);

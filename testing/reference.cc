@@ -116,7 +116,7 @@ HostArray FromHalfAlong(const HostArray& array, const AxisJob& job) {
   });
 }
 
-long double Divisor(FftNorm norm, bool inverse, long double points) {
+Real Divisor(FftNorm norm, bool inverse, Real points) {
   if (norm == FftNorm::kOrtho) return std::sqrt(points);
   return norm == (inverse ? FftNorm::kBackward : FftNorm::kForward) ? points
                                                                     : 1;
@@ -170,7 +170,7 @@ HostArray ReferenceFft(HostArray input, FftKind kind,
   const bool from_half = kind == kRealInverse || kind == kHermitianForward;
   const Dims axes = ExplicitAxes(options.axes, std::ssize(input.shape),
                                  std::ssize(options.lengths));
-  long double points = 1;
+  Real points = 1;
   for (size_t i = 0; i < axes.size(); ++i) {
     const bool last = i + 1 == axes.size();
     const int64_t extent = input.shape[axes[i]];
@@ -185,7 +185,7 @@ HostArray ReferenceFft(HostArray input, FftKind kind,
             : last && from_half ? FromHalfAlong(input, job)
                                 : ComplexAlong(input, job);
   }
-  const long double divisor = Divisor(options.norm, inverse, points);
+  const Real divisor = Divisor(options.norm, inverse, points);
   for (Value& value : input.values) value /= divisor;
   return input;
 }
@@ -271,7 +271,7 @@ HostArray ReferenceIstft(const HostArray& frames, const HostArray& window,
   return MapLines(
       pieces, std::ssize(pieces.shape) - 1, length, [&](const Line& points) {
         Line sum(length);
-        std::vector<long double> envelope(length);
+        std::vector<Real> envelope(length);
         for (int64_t i = 0; i < std::ssize(points); ++i) {
           const int64_t p = i % frame.length;
           const int64_t t = i / frame.length * frame.hop + p - frame.margin;

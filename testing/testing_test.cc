@@ -38,9 +38,9 @@ TEST(ReferenceTest, AgreesWithThePlainSum) {
     HostArray sum = Zeros({n});
     for (int64_t k = 0; k < n; ++k) {
       for (int64_t j = 0; j < n; ++j) {
-        sum.values[k] += x.values[j] *
-                         std::polar(1.0L, -2 * std::numbers::pi_v<long double> *
-                                              (j * k % n) / n);
+        sum.values[k] +=
+            x.values[j] * std::polar(Real{1}, -2 * std::numbers::pi_v<Real> *
+                                                  (j * k % n) / n);
       }
     }
     EXPECT_THAT(ReferenceFft(x, FftKind::kComplexForward),

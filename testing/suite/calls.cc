@@ -44,7 +44,7 @@ Result Gradient(const Tensor& rows) {
 }
 
 Result Overlapping(const Tensor& rows) {
-  NDFFT_ASSIGN_OR_RETURN(const Tensor data, rows.Cast(DType::kC64));
+  NDFFT_ASSIGN_OR_RETURN(Tensor data, rows.Cast(DType::kC64));
   NDFFT_ASSIGN_OR_RETURN(
       const NdFftPlan plan,
       NdFftPlan::Create(data, FftKind::kComplexForward, {.axes = {1}}));

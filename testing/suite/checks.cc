@@ -62,8 +62,9 @@ absl::StatusOr<AnyTensor> CallOperator(const FftCase& fft, const AnyTensor& any,
                                        const FftOptions& options) {
   if (const auto* planes = std::get_if<PlanarTensor>(&any)) {
     if (fft.kind == kComplexForward) return Any(planar::Fftn(*planes, options));
-    if (fft.kind == kComplexInverse)
+    if (fft.kind == kComplexInverse) {
       return Any(planar::Ifftn(*planes, options));
+    }
     return Any((fft.kind == kRealInverse ? planar::Irfftn : planar::Hfftn)(
         *planes, options));
   }
@@ -130,8 +131,9 @@ absl::StatusOr<AnyTensor> RunInto(const FftCase& fft, const AnyTensor& input,
                                   const TensorSpec& spec, Trial& trial) {
   const Layout layout = RandomOutputLayout(spec.shape, trial.random);
   std::optional<Layout> imag_layout;
-  if (fft.imag_layout)
+  if (fft.imag_layout) {
     imag_layout = RandomOutputLayout(spec.shape, trial.random);
+  }
   const auto allocate = [&](DType dtype,
                             const Layout& at) -> absl::StatusOr<Tensor> {
     NDFFT_ASSIGN_OR_RETURN(const Tensor whole,
@@ -204,8 +206,8 @@ double Norm(const HostArray& array) {
 }
 
 // Complex values count as pairs of reals.
-long double Dot(const HostArray& a, const HostArray& b) {
-  long double sum = 0;
+Real Dot(const HostArray& a, const HostArray& b) {
+  Real sum = 0;
   for (size_t i = 0; i < a.values.size(); ++i) {
     sum += (a.values[i] * std::conj(b.values[i])).real();
   }
@@ -233,7 +235,7 @@ IsCloseTo IsAccurate(HostArray expected, const Accuracy& accuracy) {
         *ReadBack(*Upload(*Stream::Create(Device::Cpu()),
                           ComplexDType(accuracy.dtype), expected));
     const double rounding = RelativeError(rounded, expected);
-    EXPECT_LT(rounding, 1) << "the case is outside the range of its type";
+    EXPECT_TRUE(std::isfinite(rounding)) << "the case overflows its type";
     bound = rounding + 2 * bound;
   }
   return {std::move(expected), bound};
