@@ -227,6 +227,11 @@ IsCloseTo IsAccurate(HostArray expected, const Accuracy& accuracy) {
   double bound =
       accuracy.transforms *
       ErrorBound(is_half ? DType::kF32 : accuracy.dtype, accuracy.lengths);
+  // If all has cancelled exactly, an error still needs a size to be relative
+  // to.
+  if (Rms(expected) == 0 && !expected.values.empty()) {
+    expected.values[0] = 1e-30 * accuracy.typical_rms;
+  }
   const double rms = Rms(expected);
   if (rms > 0) bound *= std::max(1.0, accuracy.typical_rms / rms);
   if (is_half) {
