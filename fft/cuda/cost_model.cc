@@ -1,138 +1,65 @@
+// A multiprocessor finishes a block as often as its scarcest resource allows:
+// memory, L2, L1, the issue of instructions, or the room to overlap the waits
+// of several blocks. The constants are fitted to timings of many shapes on
+// Hopper.
+
 #include "ndfft/fft/cuda/cost_model.h"
 
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <initializer_list>
 
 #include "ndfft/fft/cuda/kernel/config.h"
-#include "ndfft/fft/math/butterfly.h"
 #include "ndfft/fft/planner/explain.h"
 
 namespace ndfft::gpu {
 namespace {
 
 using internal::Count;
-using internal::Sweep;
 
-// Rates of one multiprocessor, per cycle.
-constexpr double kMemoryBytes = 13;
-constexpr double kL2Bytes = 22;
-constexpr double kRequests = 0.3;
-constexpr double kInstructions = 3.4;
-constexpr double kWavefronts = 0.85;
+// What a multiprocessor gets through in a cycle.
+constexpr double kL2Bytes = 32;
+constexpr double kRequests = 0.53;
+constexpr double kInstructions = 4.1;
+constexpr double kWavefronts = 1.2;
+
 // Delays, in cycles.
-constexpr double kBlockLatency = 1500;
-constexpr double kChainLatency = 1500;
-constexpr double kBarrierLatency = 60;
-constexpr double kInstructionLatency = 2;
-constexpr double kLaunchLatency = 3000;
-constexpr double kBurstBytes = 45;  // Per cycle, while others compute.
+constexpr double kLaunchLatency = 5700;
+constexpr double kBlockInterval = 166;  // From one start to the next.
+constexpr double kBlockLatency = 2070;
+constexpr double kBarrierLatency = 263;
+constexpr double kLatencyPerWork = 0.76;
 
-constexpr int kLineBytes = 128;
-constexpr int kSectorBytes = 32;
+// Each sector that a store fills only in part weighs this many more requests.
+constexpr double kPartialStoreRequests = 1.25;
+// Memory works best on long rows. The start of one that crosses lines costs as
+// much as this many bytes, and more if no neighbouring block reads on.
+constexpr double kRowBytes = 15;
+constexpr double kLoneRowBytes = 21;
+
+// Surcharges on a block's time.
+constexpr double kChainSurcharge = 0.28;
+constexpr double kSpillSurcharge = 0.4;    // For as many again as fit.
+constexpr double kCodeSurcharge = 1.1e-4;  // Per instruction of a thread.
+
 constexpr int kMostRegisters = 255;
 constexpr int kMostBlocks = 16;
 constexpr int kReservedSharedBytes = 1024;
 
-double ButterflyOperations(int radix) {
-  double per_point = 0;
-  for (int last = 0; radix > 1; radix /= last) {
-    const int prime = internal::SmallestPrimeFactor(radix);
-    per_point +=
-        prime == 2 ? (last == 2 ? 2.5 : 2) : prime + (prime == last ? 4 : 1.5);
-    last = prime;
-  }
-  return per_point;
-}
-
-// Adds the loads or stores of `lines` lines, each of `bytes` in all.
-void AddPort(const TiledPort& port, double bytes, const SweepShape& shape,
-             int word, Demand& demand) {
-  const PortConfig& config = port.config;
-  const int width = config.element.bytes() * (config.paired ? 2 : 1);
-  const double accesses = bytes * shape.lines / width;
-  const int extras = 1 + (config.stride == 0 ? 2 : 0) +
-                     (config.bounded ? 2 : 0) + (config.split ? 2 : 0) +
-                     (config.mirrored ? 4 : 0) + (config.framed ? 7 : 0) +
-                     (config.edged ? 4 : 0) + (config.chirp ? 6 : 0) +
-                     (width < word ? 1 : 0);
-  demand.instructions += accesses * extras / kWarp;
-  if (config.chirp) demand.wavefronts += accesses * word / kLineBytes;
-  if (config.space == Space::kShared) {
-    demand.wavefronts += accesses * word / kLineBytes;
-    return;
-  }
-  double run =
-      config.across ? std::min<double>(shape.lines, port.run) : shape.threads;
-  if (config.across && port.seamless && shape.lines >= port.run) {
-    run *= std::max(1, kWarp / shape.lines);
-  }
-  run = std::min<double>(run, kWarp);
-  const double gap = std::min<double>(
-      kLineBytes, static_cast<double>(port.spacing) * config.element.bytes());
-  const double span = (run - 1) * gap + width;
-  const bool aligned = port.aligned && std::fmod(run * gap, kSectorBytes) == 0;
-  const double touched = aligned
-                             ? std::ceil(span / kLineBytes)
-                             : std::min(run, 1 + (span - width) / kLineBytes);
-  const double sectors = aligned ? std::ceil(span / kSectorBytes)
-                                 : 1 + (span - width) / kSectorBytes;
-  const double runs = accesses / run;
-  demand.wavefronts += runs * touched;
-  demand.requests += runs * touched;
-  demand.l2_bytes += runs * std::min(run, sectors) * kSectorBytes;
-  if (config.space != Space::kRing) demand.memory_bytes += accesses * width;
-}
-
-// Adds one DFT of each line, and returns its arithmetic per line.
-double AddStages(int points, const SweepShape& shape, int word,
-                 Demand& demand) {
-  double operations = 0;
-  int done = 1;
-  for (const int radix : shape.radices) {
-    const int held = DivideUp(points / radix, shape.threads) * radix;
-    const double slots = held * shape.threads;
-    const double roots =
-        done > 1 && radix > 1 ? 2 * (std::sqrt(radix) - 1) / radix : 0;
-    operations += slots * ButterflyOperations(radix);
-    if (roots > 0)
-      operations += slots * (8.0 * (radix - 1) / radix - 3 * roots);
-    demand.wavefronts += shape.lines * points * roots * word / kLineBytes;
-    const int spare = internal::SmallestPrimeFactor(std::max(radix, 2)) == radix
-                          ? radix / 2
-                          : static_cast<int>(std::sqrt(radix));
-    demand.registers = std::max(demand.registers, (held + spare) * word / 4);
-    done *= radix;
-  }
-  return operations;
-}
-
+// The largest of `times`, and a little more where others come close to it.
 double SoftMax(std::initializer_list<double> times) {
   double sum = 0;
   for (const double time : times) sum += time * time * time * time;
   return std::sqrt(std::sqrt(sum));
 }
 
-double Latency(const Demand& demand, bool chained, bool prefetch) {
-  return kBlockLatency + (chained ? kChainLatency : 0) +
-         demand.l2_bytes / kBurstBytes * (prefetch ? 0.7 : 1) +
-         demand.barriers * kBarrierLatency +
-         std::max(demand.thread_instructions * kInstructionLatency,
-                  demand.instructions / kInstructions +
-                      demand.wavefronts / kWavefronts / 2);
-}
-
-void Accumulate(Demand& sum, const Demand& more, double weight) {
-  sum.instructions += weight * more.instructions;
-  sum.thread_instructions += weight * more.thread_instructions;
-  sum.wavefronts += weight * more.wavefronts;
-  sum.requests += weight * more.requests;
-  sum.l2_bytes += weight * more.l2_bytes;
-  sum.memory_bytes += weight * more.memory_bytes;
-  sum.barriers += weight * more.barriers;
-  sum.threads = std::max(sum.threads, more.threads);
-  sum.registers = std::max(sum.registers, more.registers);
-  sum.shared_bytes = std::max(sum.shared_bytes, more.shared_bytes);
+// From the start of a block to its end, if it has the multiprocessor to itself.
+double Latency(const Demand& demand) {
+  const double work =
+      demand.instructions / kInstructions + demand.wavefronts / kWavefronts;
+  return kBlockLatency + demand.barriers * kBarrierLatency +
+         work * kLatencyPerWork;
 }
 
 // Registers come in eights, to each quarter of a multiprocessor's warps.
@@ -156,40 +83,16 @@ int SharedBudget(const GpuLimits& limits, int blocks) {
       limits.shared_bytes_per_multiprocessor / blocks - kReservedSharedBytes);
 }
 
-Demand CostModel::DemandOf(int index, const SweepShape& shape) const {
-  const Sweep& sweep = pass_.sweeps[index];
-  const TiledSweep& tiled = tiling_.sweeps[index];
-  const int word = ComplexBytes(pass_.precision);
-  const int points = ComplexPoints(sweep);
-  const int dfts = sweep.filter ? 2 : 1;
-  const bool real = sweep.domain != Domain::kComplex;
-  Demand demand = {.threads = shape.lines * shape.threads};
+CostModel::CostModel(const internal::Pass& pass, const Tiling& tiling,
+                     const GpuLimits& limits)
+    : pass_(pass),
+      tiling_(tiling),
+      limits_(limits),
+      cached_(BytesMoved(pass) < limits.l2_bytes * 2 / 3) {}
 
-  double operations = 0;
-  for (int i = 0; i < dfts; ++i)
-    operations += AddStages(points, shape, word, demand);
-  operations += points * ((real ? 8 * dfts : 0) + (sweep.filter ? 5 : 0) +
-                          (sweep.twiddle_length != 0 ? 20 : 0) + 1);
-  if (pass_.precision == Precision::kF64) operations *= limits_.fp64_ratio;
-  const double exchanges = dfts * (std::ssize(shape.radices) - (real ? 0 : 1));
-  const double tables = (real ? 0.5 : 0) + (sweep.filter ? 1 : 0);
-  demand.instructions +=
-      shape.lines * (operations + 2 * exchanges * points + 50 * shape.threads) /
-      kWarp;
-  demand.wavefronts +=
-      (2 * exchanges + tables) * shape.lines * points * word / kLineBytes;
-  demand.barriers = 2 * exchanges;
-
-  const auto inner = static_cast<double>(Count(sweep.inner));
-  AddPort(tiled.source, SourceBytes(sweep) / inner, shape, word, demand);
-  AddPort(tiled.target, TargetBytes(sweep) / inner, shape, word, demand);
-  demand.thread_instructions = demand.instructions * kWarp / demand.threads;
-  demand.instructions =
-      demand.thread_instructions * DivideUp(demand.threads, kWarp);
-  demand.registers += 22;
-  if (exchanges > 0)
-    demand.shared_bytes = shape.lines * (points + points / 16 + 1) * word;
-  return demand;
+Demand CostModel::DemandOf(int sweep, const SweepShape& shape) const {
+  return gpu::DemandOf(pass_.sweeps[sweep], tiling_.sweeps[sweep], shape,
+                       pass_.precision, limits_.fp64_ratio);
 }
 
 int CostModel::ResidentBlocks(const Demand& demand) const {
@@ -204,16 +107,24 @@ int CostModel::ResidentBlocks(const Demand& demand) const {
   return blocks;
 }
 
-double CostModel::BlockCycles(const Demand& demand, double resident,
-                              bool prefetch) const {
-  const int budget = RegisterBudget(limits_, demand.threads, 1);
-  const double spilled = std::max(0, demand.registers - budget);
-  return SoftMax({demand.memory_bytes / kMemoryBytes,
-                  demand.l2_bytes / kL2Bytes, demand.requests / kRequests,
-                  demand.instructions / kInstructions,
-                  demand.wavefronts / kWavefronts,
-                  Latency(demand, tiling_.chained, prefetch) / resident}) *
-         (1 + 2 * spilled / budget);
+double CostModel::BlockCycles(const Demand& demand, double resident) const {
+  const double bandwidth = std::max(
+      1.0, 1.0 * limits_.memory_bytes_per_cycle / limits_.multiprocessors);
+  const double memory_bytes = demand.memory_bytes + demand.rows * kRowBytes +
+                              demand.lone_rows * kLoneRowBytes;
+  const double requests =
+      demand.requests + demand.partial_stores * kPartialStoreRequests;
+  const double cycles = SoftMax(
+      {cached_ ? 0 : memory_bytes / bandwidth, demand.l2_bytes / kL2Bytes,
+       requests / kRequests, demand.instructions / kInstructions,
+       demand.wavefronts / kWavefronts, Latency(demand) / resident,
+       kBlockInterval});
+  const double budget = RegisterBudget(limits_, demand.threads, 1);
+  const double spilled = std::max(0.0, demand.registers / budget - 1);
+  return cycles *
+         (1 + kSpillSurcharge * spilled +
+          kCodeSurcharge * demand.thread_instructions) *
+         (tiling_.shape.chained ? 1 + kChainSurcharge : 1);
 }
 
 int64_t CostModel::Parts(int sweep, const SweepShape& shape) const {
@@ -221,20 +132,22 @@ int64_t CostModel::Parts(int sweep, const SweepShape& shape) const {
 }
 
 int64_t CostModel::Tiles() const {
-  return DivideUp<int64_t>(Count(pass_.outer), tiling_.items);
+  return DivideUp<int64_t>(Count(pass_.outer), tiling_.shape.items);
 }
 
 double CostModel::CyclesPerLine(int sweep, const SweepShape& shape,
                                 int threads) const {
   Demand demand = DemandOf(sweep, shape);
   demand.threads = threads;
-  return BlockCycles(demand, ResidentBlocks(demand), false) *
+  return BlockCycles(demand, ResidentBlocks(demand)) *
          static_cast<double>(Parts(sweep, shape)) /
          static_cast<double>(Count(tiling_.sweeps[sweep].loops));
 }
 
-// A sweep should start on a tile only when the one before is done with it,
-// which is about when every resident block has been replaced.
+// A block has nearly always ended when the GPU has started as many more as it
+// can hold. Readers follow writers at that distance, and so do the next writers
+// of the same slot, a little closer since they wait only just before they
+// store.
 bool CostModel::SizeRing(PassShape& shape) const {
   int64_t round = 0;
   for (int s = 0; s < std::ssize(shape.sweeps); ++s)
@@ -242,46 +155,41 @@ bool CostModel::SizeRing(PassShape& shape) const {
   const int64_t resident =
       int64_t{shape.resident_blocks} * limits_.multiprocessors;
   shape.lag = static_cast<int>(DivideUp(resident * 5 / 4, round));
-  shape.slots = shape.lag + DivideUp(shape.lag, 2);
+  shape.slots =
+      shape.lag + 1 + static_cast<int>(DivideUp(resident * 3 / 4, round));
   const int64_t ring_bytes = (std::ssize(shape.sweeps) - 1) * shape.slots *
-                             shape.items * pass_.cell_size *
+                             shape.tile.items * pass_.cell_size *
                              ComplexBytes(pass_.precision);
-  return ring_bytes <= limits_.l2_bytes / 2 &&
+  return ring_bytes <= limits_.l2_bytes * 3 / 5 &&
          Tiles() >= int64_t{2} * shape.slots;
 }
 
 bool CostModel::Complete(PassShape& shape) const {
   // A block of a chain is the average over its sweeps; any other is their sum.
   const int sweeps = static_cast<int>(shape.sweeps.size());
-  double parts = 1;
-  if (shape.chained) {
-    parts = 0;
-    for (int s = 0; s < sweeps; ++s)
-      parts += static_cast<double>(Parts(s, shape.sweeps[s]));
-  }
+  const auto parts_of = [&](int s) {
+    return static_cast<double>(Parts(s, shape.sweeps[s]));
+  };
+  double parts = shape.tile.chained ? 0 : 1;
+  for (int s = 0; s < sweeps && shape.tile.chained; ++s) parts += parts_of(s);
   Demand block;
-  for (int s = 0; s < sweeps; ++s) {
-    Accumulate(block, DemandOf(s, shape.sweeps[s]),
-               static_cast<double>(Parts(s, shape.sweeps[s])) / parts);
-  }
-  if (!shape.chained) {
-    block.shared_bytes = std::max(
-        block.shared_bytes, static_cast<int>(shape.items * pass_.cell_size) *
-                                ComplexBytes(pass_.precision));
+  for (int s = 0; s < sweeps; ++s)
+    block.Add(DemandOf(s, shape.sweeps[s]), parts_of(s) / parts);
+  if (!shape.tile.chained) {
+    const auto cells = static_cast<int>(shape.tile.items * pass_.cell_size);
+    block.shared_bytes =
+        std::max(block.shared_bytes, cells * ComplexBytes(pass_.precision));
   }
   if (block.shared_bytes > limits_.shared_bytes_per_block) return false;
   shape.threads = block.threads;
   shape.resident_blocks = ResidentBlocks(block);
-  if (shape.chained && !SizeRing(shape)) return false;
+  if (shape.tile.chained && !SizeRing(shape)) return false;
 
   const double turns =
       std::ceil(static_cast<double>(Tiles()) * parts / limits_.multiprocessors);
-  shape.prefetch = !shape.chained && shape.resident_blocks == 1 && turns > 1;
-  if (BytesMoved(pass_) < limits_.l2_bytes * 2 / 3) block.memory_bytes = 0;
+
   const double resident = std::min<double>(shape.resident_blocks, turns);
-  shape.cycles = kLaunchLatency +
-                 turns * BlockCycles(block, resident, shape.prefetch) +
-                 Latency(block, shape.chained, false) / 2;
+  shape.cycles = kLaunchLatency + turns * BlockCycles(block, resident);
   return true;
 }
 

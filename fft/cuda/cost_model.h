@@ -1,11 +1,12 @@
-// Estimates how long a pass takes in a given shape. Every rule of thumb about
-// the speed of a GPU is in cost_model.cc.
+// Estimates how long a pass takes in a given shape. Every constant that is
+// fitted to timings is in cost_model.cc.
 
 #ifndef NDFFT_FFT_CUDA_COST_MODEL_H_
 #define NDFFT_FFT_CUDA_COST_MODEL_H_
 
 #include <cstdint>
 
+#include "ndfft/fft/cuda/demand.h"
 #include "ndfft/fft/cuda/shape.h"
 #include "ndfft/fft/cuda/tiling.h"
 #include "ndfft/fft/planner/pass.h"
@@ -15,27 +16,10 @@ namespace ndfft::gpu {
 
 inline constexpr int kMostThreads = 1024;
 
-// What one block asks of its multiprocessor in one sweep.
-struct Demand {
-  double instructions = 0;         // Of a warp.
-  double thread_instructions = 0;  // One after the other, in one thread.
-  double wavefronts = 0;           // Through L1 and shared memory.
-  double requests = 0;             // To L2, for up to a cache line each.
-  double l2_bytes = 0;
-  double memory_bytes = 0;
-  double barriers = 0;
-  int threads = 1;
-  int registers = 0;  // Per thread.
-  int shared_bytes = 0;
-};
-
 class CostModel {
  public:
   CostModel(const internal::Pass& pass, const Tiling& tiling,
-            const GpuLimits& limits)
-      : pass_(pass), tiling_(tiling), limits_(limits) {}
-
-  Demand DemandOf(int sweep, const SweepShape& shape) const;
+            const GpuLimits& limits);
 
   // The cycles per line if a whole launch were this sweep, in blocks of
   // `threads`. It ranks the shapes of one sweep of several.
@@ -45,9 +29,10 @@ class CostModel {
   bool Complete(PassShape& shape) const;
 
  private:
+  Demand DemandOf(int sweep, const SweepShape& shape) const;
+
   int ResidentBlocks(const Demand& demand) const;
-  double BlockCycles(const Demand& demand, double resident,
-                     bool prefetch) const;
+  double BlockCycles(const Demand& demand, double resident) const;
   bool SizeRing(PassShape& shape) const;
   int64_t Parts(int sweep, const SweepShape& shape) const;
   int64_t Tiles() const;
@@ -55,6 +40,7 @@ class CostModel {
   const internal::Pass& pass_;
   const Tiling& tiling_;
   const GpuLimits& limits_;
+  bool cached_;  // Whether the pass fits in L2.
 };
 
 // The most complex points that one block can hold.

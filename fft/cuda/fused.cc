@@ -123,7 +123,7 @@ class FusedExecutable final : public internal::Executable {
     for (size_t i = 0; i < shapes_.size(); ++i) {
       absl::StrAppend(
           &text, "pass ", i + 1, ": ", internal::Explain(program_.passes[i]),
-          shapes_[i].chained ? ", chained through L2" : "", "; ",
+          shapes_[i].tile.chained ? ", chained through L2" : "", "; ",
           absl::StrJoin(shapes_[i].sweeps, ", then ", AppendShape), "\n");
     }
     return text;

@@ -133,15 +133,15 @@ std::vector<Case> LoneSweeps() {
         .output = Dense({9, 11}, Parts::kPower),
         .framing = internal::Framing{.dim = 0, .hop = 6, .padding = 10}}},
       {"RealConvolution", Convolution({3, 40}, {3, 9}, 1, kReal)},
-      {"Prefetching", Complex({3, 2048}, {1}),
-       [](const PassConfig& c) { return c.prefetch; }},
       {"Zeros", With(Complex({3, 4}, {1}),
                      [](Transform& t) { t.input = Dense({3, 0}); })},
   };
 }
 
 std::vector<Case> SeveralSweeps() {
-  const Wish lone = [](const PassConfig& c) { return c.sweeps[0].twiddled; };
+  const Wish lone = [](const PassConfig& c) {
+    return c.sweep_count == 1 && c.sweeps[0].twiddled;
+  };
   return {
       {"Planes", Real(kToComplex, {5, 12, 20}, {1, 2}), Joins<2, false>},
       {"ChannelsLast", Real(kToReal, {2, 6, 8, 11}, {1, 2}),
@@ -204,13 +204,25 @@ void ExpectAgreement(const Transform& transform,
   EXPECT_LE(error, norm * (sizeof(T) == sizeof(float) ? 5e-7 : 1e-15));
 }
 
-// Joins all the sweeps that it can, whatever that costs.
-class EagerChip : public GpuChip {
+// Plans the passes that grant a wish, whatever they cost.
+class WishfulChip : public GpuChip {
  public:
-  EagerChip() : GpuChip(kEmulatedGpu) {}
+  explicit WishfulChip(Wish wish) : GpuChip(kEmulatedGpu), wish_(wish) {}
+
   std::optional<double> Cost(const internal::Pass& pass) const override {
-    return GpuChip::Cost(pass) ? std::optional(1.0) : std::nullopt;
+    if (Granting(pass)) return -1;
+    return pass.sweeps.size() == 1 ? std::optional(1.0) : std::nullopt;
   }
+
+  std::optional<PassShape> Granting(const internal::Pass& pass) const {
+    for (const PassShape& shape : RankShapes(pass, kEmulatedGpu)) {
+      if (wish_(PlanLaunch(pass, shape, kEmulatedGpu).config)) return shape;
+    }
+    return std::nullopt;
+  }
+
+ private:
+  Wish wish_;
 };
 
 class FusedTest : public ::testing::TestWithParam<Case> {};
@@ -221,17 +233,14 @@ TEST_P(FusedTest, AgreesWithTheInterpreter) {
     transform.input.element.precision = Precision::kF64;
     transform.output.element.precision = Precision::kF64;
   }
-  const internal::Program program = *PlanProgram(transform, EagerChip());
+  const WishfulChip chip(GetParam().wish);
+  const internal::Program program = *PlanProgram(transform, chip);
   std::vector<PassShape> shapes;
   bool granted = false;
   for (const internal::Pass& pass : program.passes) {
-    const std::vector<PassShape> ranked = RankShapes(pass, kEmulatedGpu);
-    const auto wished =
-        std::ranges::find_if(ranked, [&](const PassShape& shape) {
-          return GetParam().wish(PlanLaunch(pass, shape, kEmulatedGpu).config);
-        });
-    granted |= wished != ranked.end();
-    shapes.push_back(wished != ranked.end() ? *wished : ranked.at(0));
+    const std::optional<PassShape> wished = chip.Granting(pass);
+    granted |= wished.has_value();
+    shapes.push_back(wished ? *wished : RankShapes(pass, kEmulatedGpu).at(0));
   }
   const auto kernels =
       testing::CompileEmulatedShapes(transform, program, shapes);

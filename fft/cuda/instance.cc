@@ -81,11 +81,10 @@ std::string Literal(const SweepConfig& sweep) {
 }
 
 std::string Literal(const PassConfig& pass) {
-  const auto& [precision, wide, chained, prefetch, experiment, threads,
-               resident_blocks, outer_loops, all_loops, sweep_count, sweeps] =
-      pass;
-  return Braced(precision, wide, chained, prefetch, experiment, threads,
-                resident_blocks, outer_loops, all_loops, sweep_count,
+  const auto& [precision, wide, chained, threads, resident_blocks, outer_loops,
+               all_loops, sweep_count, sweeps] = pass;
+  return Braced(precision, wide, chained, threads, resident_blocks, outer_loops,
+                all_loops, sweep_count,
                 absl::MakeConstSpan(sweeps, sweep_count));
 }
 

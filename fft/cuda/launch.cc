@@ -159,19 +159,17 @@ SweepConfig Configure(const Sweep& sweep, const TiledSweep& tiled,
   return config;
 }
 
-void PlanGrid(const Pass& pass, const PassShape& shape, const GpuLimits& limits,
-              Launch& launch) {
+void PlanGrid(const Pass& pass, const PassShape& shape, Launch& launch) {
   const int64_t items = Count(pass.outer);
-  const int64_t tiles = DivideUp<int64_t>(items, shape.items);
+  const int64_t tiles = DivideUp<int64_t>(items, shape.tile.items);
   const int64_t tile_bytes =
-      shape.items * pass.cell_size * ComplexBytes(pass.precision);
+      shape.tile.items * pass.cell_size * ComplexBytes(pass.precision);
   launch.tiling = {.items = items,
-                   .items_per_tile = shape.items,
-                   .tiles = static_cast<int>(tiles),
-                   .ahead = shape.resident_blocks * limits.multiprocessors};
+                   .items_per_tile = shape.tile.items,
+                   .tiles = static_cast<int>(tiles)};
   launch.grid.threads = shape.threads;
   launch.grid.overlaps_previous = true;
-  if (!shape.chained) {
+  if (!shape.tile.chained) {
     launch.grid.blocks = tiles;
     launch.grid.shared_bytes =
         std::max(launch.grid.shared_bytes, static_cast<int>(tile_bytes));
@@ -195,15 +193,14 @@ void PlanGrid(const Pass& pass, const PassShape& shape, const GpuLimits& limits,
 
 Launch PlanLaunch(const Pass& pass, const PassShape& shape,
                   const GpuLimits& limits) {
-  const Tiling tiling = Tile(pass, shape.items, shape.chained);
+  const Tiling tiling = Tile(pass, shape.tile);
   Launch launch;
   PassConfig& config = launch.config;
   config = PassConfig{
       .precision = pass.precision,
       .wide = static_cast<double>(Count(pass.outer)) >= kNarrowIndices,
-      .chained = shape.chained,
-      .prefetch = shape.prefetch,
-      .experiment = shape.experiment,
+      .chained = shape.tile.chained,
+
       .threads = shape.threads,
       .resident_blocks = shape.resident_blocks,
       .outer_loops = static_cast<int>(tiling.outer.size()),
@@ -215,12 +212,6 @@ Launch PlanLaunch(const Pass& pass, const PassShape& shape,
     const TiledSweep& tiled = tiling.sweeps[s];
     config.wide |= NeedsWideIndices(sweep, pass.outer);
     config.sweeps[s] = Configure(sweep, tiled, shape.sweeps[s]);
-    for (PortConfig* p : {&config.sweeps[s].source, &config.sweeps[s].target}) {
-      if ((shape.experiment & 2) && p->space == Space::kStreamed)
-        p->space = Space::kGlobal;
-      if ((shape.experiment & 4) && p->space == Space::kGlobal)
-        p->space = Space::kStreamed;
-    }
     config.sweeps[s].first_loop = static_cast<int>(launch.loops.size());
     launch.grid.shared_bytes =
         std::max(launch.grid.shared_bytes,
@@ -232,7 +223,7 @@ Launch PlanLaunch(const Pass& pass, const PassShape& shape,
     launch.sweeps.push_back(Spell(sweep, tiled, shape.sweeps[s]));
   }
   config.all_loops = static_cast<int>(launch.loops.size());
-  PlanGrid(pass, shape, limits, launch);
+  PlanGrid(pass, shape, launch);
   return launch;
 }
 

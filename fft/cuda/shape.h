@@ -17,16 +17,22 @@ struct SweepShape {
   bool operator==(const SweepShape&) const = default;
 };
 
+// How many items go through the chip together, and where their cells lie.
+struct TileShape {
+  int items = 1;
+  bool chained = false;  // In L2, not in the shared memory of one block.
+
+  bool operator==(const TileShape&) const = default;
+};
+
 struct PassShape {
-  bool chained = false;
-  int items = 1;  // Per tile.
+  TileShape tile = {};
   absl::InlinedVector<SweepShape, 3> sweeps = {};
 
   // The cost model derives the rest.
   int threads = 1;          // Per block.
   int resident_blocks = 1;  // Per multiprocessor.
-  bool prefetch = false;
-  int experiment = 0;
+
   int lag = 0;
   int slots = 0;
   double cycles = 0;

@@ -86,6 +86,15 @@ std::vector<SweepShape> LineShapes(const internal::Sweep& sweep,
   return shapes;
 }
 
+// Warps that go across lines do well only on rows of a power of two, or whole.
+bool CutsRowsUnevenly(const Tiling& tiling) {
+  const bool across = tiling.sweeps.front().source.config.across ||
+                      tiling.sweeps.back().target.config.across;
+  return across && tiling.sweeps[0].item_loop == 0 &&
+         tiling.shape.items % tiling.outer[0].extent != 0 &&
+         !absl::has_single_bit(static_cast<unsigned>(tiling.shape.items));
+}
+
 class Search {
  public:
   Search(const Pass& pass, const GpuLimits& limits)
@@ -96,14 +105,13 @@ class Search {
   }
 
   std::vector<PassShape> Run() && {
-    const int64_t capacity = BlockCapacity(limits_, pass_.precision);
+    const int64_t room = BlockCapacity(limits_, pass_.precision) * 9 / 8;
     const int64_t size = pass_.sweeps.size() == 1
                              ? ComplexPoints(pass_.sweeps[0])
                              : pass_.cell_size;
     for (const int items : kItemCounts) {
-      if (items * size > capacity * 9 / 8 || items >= 2 * Count(pass_.outer))
-        break;
-      AddResident(items);
+      if (items * size > room || items >= 2 * Count(pass_.outer)) break;
+      AddResident({.items = items});
     }
     if (pass_.sweeps.size() > 1) AddChains();
     std::ranges::stable_sort(shapes_, {}, &PassShape::cycles);
@@ -111,17 +119,18 @@ class Search {
   }
 
  private:
-  void AddResident(int items) {
-    const Tiling tiling = Tile(pass_, items, /*chained=*/false);
+  void AddResident(const TileShape& tile) {
+    const Tiling tiling = Tile(pass_, tile);
+    if (CutsRowsUnevenly(tiling)) return;
     const CostModel model(pass_, tiling, limits_);
     if (pass_.sweeps.size() > 1) {
       for (const int threads : kBlockSizes) AddBest(model, tiling, threads);
       return;
     }
     for (SweepShape sweep : line_shapes_[0]) {
-      sweep.lines = items;
-      if (items * sweep.threads <= kMostThreads) {
-        Add(model, {.items = items, .sweeps = {sweep}});
+      sweep.lines = tile.items;
+      if (tile.items * sweep.threads <= kMostThreads) {
+        Add(model, {.tile = tile, .sweeps = {sweep}});
       }
     }
   }
@@ -135,7 +144,7 @@ class Search {
     const bool interleave = ItemsInterleave(pass_);
     for (int items = enough; items <= std::max(enough, interleave ? 32 : 1);
          items *= 2) {
-      const Tiling tiling = Tile(pass_, items, /*chained=*/true);
+      const Tiling tiling = Tile(pass_, {.items = items, .chained = true});
       const CostModel model(pass_, tiling, limits_);
       for (const int threads : kChainBlockSizes)
         AddBest(model, tiling, threads);
@@ -144,7 +153,7 @@ class Search {
 
   // Adds the shape in which each sweep does best in a block of `threads`.
   void AddBest(const CostModel& model, const Tiling& tiling, int threads) {
-    PassShape shape = {.chained = tiling.chained, .items = tiling.items};
+    PassShape shape = {.tile = tiling.shape};
     for (int s = 0; s < std::ssize(tiling.sweeps); ++s) {
       const std::optional<SweepShape> best =
           BestSweep(model, tiling, s, threads);
@@ -162,10 +171,11 @@ class Search {
     double least = HUGE_VAL;
     for (SweepShape shape : line_shapes_[s]) {
       const int64_t room = threads / shape.threads;
-      if (room < (tiling.chained ? 1 : all)) continue;
-      const int64_t whole_sectors = room < 4 ? room : room / 4 * 4;
+      if (room < (tiling.shape.chained ? 1 : all)) continue;
+      const auto even =
+          static_cast<int64_t>(absl::bit_floor(static_cast<uint64_t>(room)));
       shape.lines =
-          static_cast<int>(tiling.chained ? std::min(all, whole_sectors) : all);
+          static_cast<int>(tiling.shape.chained ? std::min(all, even) : all);
       const double cycles = model.CyclesPerLine(s, shape, threads);
       if (cycles < least) {
         least = cycles;

@@ -22,7 +22,6 @@ using internal::Slot;
 using internal::Sweep;
 
 constexpr int64_t kFar = std::numeric_limits<int64_t>::max();
-constexpr int kSectorBytes = 32;
 
 // One end of a sweep.
 struct End {
@@ -60,9 +59,10 @@ struct End {
   bool Interleaves(const Loops& outer) const {
     return Nearest(outer) < std::min(PointDistance(), Nearest(sweep.inner));
   }
-  // The largest power of two, up to a sector, that all `loops` keep in bytes.
+  // The largest power of two, up to a cache line, that all `loops` keep in
+  // bytes.
   int64_t Alignment(const Loops& loops) const {
-    int64_t alignment = kSectorBytes;
+    int64_t alignment = kLineBytes;
     for (const Loop& loop : loops) {
       if (Distance(loop) == kFar) continue;
       alignment = std::gcd(alignment, Distance(loop) * port().element.bytes());
@@ -152,7 +152,7 @@ TiledPort Describe(const End& end, const Loops& loops, const Loops& outer,
     tiled.spacing = end.PointDistance();
     if (end.packed() && tiled.spacing != kFar) tiled.spacing *= 2;
   }
-  tiled.aligned = end.Alignment(all) == kSectorBytes;
+  tiled.alignment = end.Alignment(all);
   return tiled;
 }
 
@@ -174,7 +174,7 @@ Loop SpreadCells(Sweep& sweep, const Pass& pass, int items, bool interleave,
 }
 
 TiledSweep TileSweep(Sweep sweep, const Pass& pass, const Tiling& tiling) {
-  const Loop item_loop = SpreadCells(sweep, pass, tiling.items,
+  const Loop item_loop = SpreadCells(sweep, pass, tiling.shape.items,
                                      ItemsInterleave(pass), tiling.outer[0]);
   const End source = {sweep, true};
   const End target = {sweep, false};
@@ -185,19 +185,27 @@ TiledSweep TileSweep(Sweep sweep, const Pass& pass, const Tiling& tiling) {
   const bool by_source =
       source.IsAcross(tiled.loops) &&
       (!target.IsAcross(tiled.loops) ||
-       (sweep.target.slot == Slot::kCell && !tiling.chained));
+       (sweep.target.slot == Slot::kCell && !tiling.shape.chained));
   const End& lead = by_source ? source : target;
   std::ranges::stable_sort(
       tiled.loops, {}, [&](const Loop& loop) { return lead.Distance(loop); });
   tiled.item_loop = static_cast<int>(std::ranges::find(tiled.loops, item_loop) -
                                      tiled.loops.begin());
 
+  // In memory, neighbouring items end where the fastest outer loop does.
   Loop& items = tiled.loops[tiled.item_loop];
-  if (pass.sweeps.size() == 1) items.extent = tiling.outer[0].extent;
-  tiled.source = Describe(source, tiled.loops, tiling.outer, tiling.chained);
-  tiled.target = Describe(target, tiled.loops, tiling.outer, tiling.chained);
+  const auto describe = [&](const End& end) {
+    items.extent =
+        end.port().slot == Slot::kCell ? tiling.shape.items
+        : pass.sweeps.size() == 1
+            ? tiling.outer[0].extent
+            : std::min<int64_t>(tiling.shape.items, tiling.outer[0].extent);
+    return Describe(end, tiled.loops, tiling.outer, tiling.shape.chained);
+  };
+  tiled.source = describe(source);
+  tiled.target = describe(target);
   items = {
-      tiling.items,
+      tiling.shape.items,
       {.source = sweep.source.slot == Slot::kCell ? items.strides.source : 0,
        .target = sweep.target.slot == Slot::kCell ? items.strides.target : 0}};
   return tiled;
@@ -210,8 +218,8 @@ bool ItemsInterleave(const Pass& pass) {
          End{pass.sweeps.back(), false}.Interleaves(pass.outer);
 }
 
-Tiling Tile(const Pass& pass, int items, bool chained) {
-  Tiling tiling = {.chained = chained, .items = items, .outer = pass.outer};
+Tiling Tile(const Pass& pass, const TileShape& shape) {
+  Tiling tiling = {.shape = shape, .outer = pass.outer};
   if (tiling.outer.empty()) tiling.outer.emplace_back();
   const End source = {pass.sweeps.front(), true};
   const End target = {pass.sweeps.back(), false};

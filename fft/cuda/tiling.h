@@ -8,9 +8,12 @@
 #include <vector>
 
 #include "ndfft/fft/cuda/kernel/config.h"
+#include "ndfft/fft/cuda/shape.h"
 #include "ndfft/fft/planner/pass.h"
 
 namespace ndfft::gpu {
+
+inline constexpr int kLineBytes = 128;  // Of the caches.
 
 struct TiledPort {
   PortConfig config = {};
@@ -21,7 +24,7 @@ struct TiledPort {
   int64_t spacing = 1;
   int64_t run = 1;
   bool seamless = false;
-  bool aligned = true;  // Each run starts a 32-byte sector.
+  int64_t alignment = 1;  // In bytes, of the start of each run.
 };
 
 struct TiledSweep {
@@ -34,8 +37,7 @@ struct TiledSweep {
 };
 
 struct Tiling {
-  bool chained = false;
-  int items = 1;
+  TileShape shape = {};
   internal::Loops outer = {};  // Fastest first; at least one.
   std::vector<TiledSweep> sweeps = {};
 };
@@ -43,7 +45,7 @@ struct Tiling {
 // Whether neighbouring items are closer in memory than the points of one.
 bool ItemsInterleave(const internal::Pass& pass);
 
-Tiling Tile(const internal::Pass& pass, int items, bool chained);
+Tiling Tile(const internal::Pass& pass, const TileShape& shape);
 
 // The number of points of a sweep's complex DFT.
 inline int ComplexPoints(const internal::Sweep& sweep) {

@@ -1,5 +1,6 @@
 #include "ndfft/runtime/cuda/gpu.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "absl/strings/str_format.h"
@@ -17,6 +18,9 @@ absl::StatusOr<GpuLimits> GetLimits(Device device) {
   int major = 0;
   int minor = 0;
   int l2_bytes = 0;
+  int core_clock = 0;
+  int memory_clock = 0;
+  int bus_bits = 0;
   // One by one, because cudaGetDeviceProperties takes milliseconds.
   const std::pair<int*, cudaDeviceAttr> queries[] = {
       {&major, cudaDevAttrComputeCapabilityMajor},
@@ -30,6 +34,9 @@ absl::StatusOr<GpuLimits> GetLimits(Device device) {
       {&limits.registers_per_multiprocessor,
        cudaDevAttrMaxRegistersPerMultiprocessor},
       {&l2_bytes, cudaDevAttrL2CacheSize},
+      {&core_clock, cudaDevAttrClockRate},
+      {&memory_clock, cudaDevAttrMemoryClockRate},
+      {&bus_bits, cudaDevAttrGlobalMemoryBusWidth},
       {&limits.fp64_ratio, cudaDevAttrSingleToDoublePrecisionPerfRatio}};
   for (const auto& [value, attribute] : queries) {
     NDFFT_RETURN_IF_CUDA_ERROR(
@@ -37,6 +44,9 @@ absl::StatusOr<GpuLimits> GetLimits(Device device) {
   }
   limits.sm = 10 * major + minor;
   limits.l2_bytes = l2_bytes;
+  // The bus moves data on both edges of its clock.
+  limits.memory_bytes_per_cycle = static_cast<int>(
+      int64_t{2} * memory_clock * (bus_bits / 8) / std::max(1, core_clock));
   return limits;
 }
 

@@ -14,7 +14,8 @@ struct GpuLimits {
   int threads_per_multiprocessor = 0;
   int registers_per_multiprocessor = 0;
   int64_t l2_bytes = 0;
-  int fp64_ratio = 0;  // Single- over double-precision throughput.
+  int fp64_ratio = 0;              // Single- over double-precision throughput.
+  int memory_bytes_per_cycle = 0;  // At peak, per cycle of a multiprocessor.
 
   bool operator==(const GpuLimits&) const = default;
 };

@@ -30,7 +30,8 @@ inline constexpr gpu::GpuLimits kEmulatedGpu = {
     .threads_per_multiprocessor = 1024,
     .registers_per_multiprocessor = 1 << 16,
     .l2_bytes = 256 << 10,
-    .fp64_ratio = 2};
+    .fp64_ratio = 2,
+    .memory_bytes_per_cycle = 8};
 
 // An engine for the CPU device that behaves as gpu::CompileFused would on
 // kEmulatedGpu.

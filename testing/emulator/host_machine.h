@@ -31,15 +31,10 @@ void Write(T* address, const T& value) {
   *address = value;
 }
 
-inline void PrefetchToL2(const void* address) {
-  hooks->Access(address, 1, Space::kGlobal, /*write=*/false);
-}
-
 inline int Peek(const int* counter) { return hooks->Poll(counter); }
 inline int Acquire(const int* counter) { return hooks->Poll(counter); }
-inline void Release(int* counter) {
-  Write<Space::kRing>(counter, *counter + 1);
-}
+inline void Signal(int* counter) { Write<Space::kRing>(counter, *counter + 1); }
+inline void Release(int* counter) { Signal(counter); }
 
 template <typename A, typename B, typename C, typename D>
 void Enter(void (*kernel)(A, B, C, D), testing::Hooks* caller,

@@ -73,7 +73,6 @@ struct TileArguments {
   Int64 items = 1;
   int items_per_tile = 1;
   int tiles = 1;
-  int ahead = 0;  // How many tiles before its turn a tile is prefetched.
   // For a chained pass.
   int blocks_per_round = 1;
   int lag = 1;    // By how many tiles each sweep trails the one before.

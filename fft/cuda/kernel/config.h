@@ -89,8 +89,6 @@ struct PassConfig {
   // Whether each sweep has blocks of its own and the cells lie in L2. If not, a
   // block runs all sweeps and the cells lie in its shared memory.
   bool chained = false;
-  bool prefetch = false;
-  int experiment = 0;
   int threads = 1;
   int resident_blocks = 1;  // Per multiprocessor: limits the registers.
   int outer_loops = 1;

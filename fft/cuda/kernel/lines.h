@@ -61,7 +61,7 @@ struct Line {
 };
 
 template <PassConfig kPass, int kSweep>
-NDFFT_INLINE auto FindLine(const Job& job, int tile, const Seat& seat) {
+NDFFT_INLINE auto FindLine(const Job& job, const Seat& seat) {
   using Index = IndexOf<kPass.wide>;
   constexpr int kLines = kPass.sweeps[kSweep].lines;
   constexpr int kFirstLoop = kPass.sweeps[kSweep].first_loop;
@@ -75,7 +75,7 @@ NDFFT_INLINE auto FindLine(const Job& job, int tile, const Seat& seat) {
                                                job.loops + kFirstLoop);
   }
   const auto items = static_cast<Index>(job.tiling.items);
-  const Index item = Index{tile} * job.tiling.items_per_tile + at.item;
+  const Index item = Index{job.tile} * job.tiling.items_per_tile + at.item;
   const Offsets<Index> outer =
       OffsetsOf<kPass.outer_loops>(item < items ? item : items - 1, job.loops);
   if constexpr (kSweep == 0) {

@@ -67,10 +67,6 @@ NDFFT_INLINE void Write(T* address, const T& value) {
   }
 }
 
-NDFFT_INLINE void PrefetchToL2(const void* address) {
-  asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
-}
-
 // Counters that order the blocks of one launch.
 NDFFT_INLINE int Peek(const int* counter) {
   int value;
@@ -89,6 +85,8 @@ NDFFT_INLINE int Acquire(const int* counter) {
                : "memory");
   return value;
 }
+
+NDFFT_INLINE void Signal(int* counter) { atomicAdd(counter, 1); }
 
 NDFFT_INLINE void Release(int* counter) {
   asm volatile("red.release.gpu.global.add.s32 [%0], 1;" ::"l"(counter)

@@ -37,19 +37,18 @@ NDFFT_INLINE void RunChainedSweep(Job job, const SweepArguments* sweeps) {
 
   if constexpr (kSweep > 0) {
     job.pointers.source = cells(kSweep - 1);
-    if constexpr ((kPass.experiment & 1) != 0) {
-      while (Peek(done - tiling.tiles) < sweeps[kSweep - 1].parts) {
+    if (ThreadIndex() == 0) {
+      while (Acquire(done - tiling.tiles) < sweeps[kSweep - 1].parts) {
       }
-    } else {
-      if (ThreadIndex() == 0) {
-        while (Acquire(done - tiling.tiles) < sweeps[kSweep - 1].parts) {
-        }
-      }
-      Barrier();
     }
+    Barrier();
   }
   if constexpr (kLast) {
-    SweepRunner<kPass, kSweep>(job).Run([] {});
+    // No block waits for these stores, only for the slot to be free.
+    SweepRunner<kPass, kSweep>(job).Run([&]() NDFFT_INLINE_LAMBDA {
+      Barrier();
+      if (ThreadIndex() == 0) Signal(done);
+    });
   } else {
     // The slot's last tenant has nearly always been read by now. Asking early
     // hides the wait for that answer behind the DFT.
@@ -60,9 +59,9 @@ NDFFT_INLINE void RunChainedSweep(Job job, const SweepArguments* sweeps) {
     SweepRunner<kPass, kSweep>(job).Run([&]() NDFFT_INLINE_LAMBDA {
       while (seen < readers) seen = Peek(read);
     });
+    Barrier();
+    if (ThreadIndex() == 0) Release(done);
   }
-  Barrier();
-  if (ThreadIndex() == 0) Release(done);
 }
 
 template <PassConfig kPass>

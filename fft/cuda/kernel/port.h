@@ -139,15 +139,6 @@ class Source {
     }
   }
 
-  NDFFT_INLINE void Prefetch(int point) const {
-    const auto place = locator_.Find(point);
-    if (!place.stored) return;
-    PrefetchToL2(real_ + Int64{locator_.Offset(place)} * kWidth);
-    if constexpr (kPort.element.parts == Parts::kPlanar) {
-      PrefetchToL2(imag_ + locator_.ImagOffset(place));
-    }
-  }
-
  private:
   using Stored = TypeOf<kPort.element.precision>;
   static constexpr Space kSpace = kPort.space;

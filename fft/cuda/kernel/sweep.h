@@ -35,10 +35,8 @@ class SweepRunner {
     } else {
       Load();
     }
-    if constexpr (kPass.prefetch && kIndex == 0) Prefetch();
-    constexpr bool kInUse = kFromHalf || kSharedSource;
-    dft_.template Run<0, kJoint, kInUse>();
-    if constexpr (kReal) SendNatural<kJoint, kInUse || kJoint != 0>();
+    dft_.template Run<0, kJoint, kFromHalf>();
+    if constexpr (kReal) SendNatural<kJoint, kJoint != 0>();
     if constexpr (kSweep.filtered) {
       if constexpr (kReal) FilterHalfSpectrum<kJoint>();
       if constexpr (!kReal) Filter<kJoint>();
@@ -65,12 +63,16 @@ class SweepRunner {
   static constexpr int kLast = kSweep.stage_count - 1;
   static constexpr int kPairs = kPoints / 2 + 1;
   static constexpr int kTurns = (kPairs + kThreads - 1) / kThreads;
-  // A cell in shared memory lies where the exchanges do.
-  static constexpr bool kSharedSource = kSweep.source.space == Space::kShared;
-  static constexpr bool kSharedTarget = kSweep.target.space == Space::kShared;
 
-  NDFFT_INLINE Line<Index> LineAt(const Seat& seat, int ahead = 0) const {
-    return FindLine<kPass, kIndex>(job_, job_.tile + ahead, seat);
+  // A cell in shared memory lies where the exchanges do, so the one must be
+  // read before the other is written.
+  template <Space kCell>
+  static NDFFT_INLINE void AwaitReaders() {
+    if constexpr (kCell == Space::kShared) Barrier();
+  }
+
+  NDFFT_INLINE Line<Index> LineAt(const Seat& seat) const {
+    return FindLine<kPass, kIndex>(job_, seat);
   }
 
   NDFFT_INLINE void Load() {
@@ -83,29 +85,13 @@ class SweepRunner {
         x = source.LoadPair(p);
       }
     });
-  }
-
-  // With one block on a multiprocessor, nothing else would keep memory busy
-  // while it computes.
-  NDFFT_INLINE void Prefetch() {
-    constexpr int kEach = kSweep.domain == Domain::kRealToComplex ? 2 : 1;
-    // Along a line, one point in each sector is enough.
-    constexpr int kSkip = kSweep.source.across || kSweep.source.stride != 1
-                              ? kEach
-                              : 32 / kSweep.source.element.bytes();
-    const Seat seat = Dft::template MySeat<kSweep.source.across>();
-    const Line<Index> line = LineAt(seat, job_.tiling.ahead);
-    if (!line.exists) return;
-    const From source(job_.sweep.source, job_.pointers, line.offsets);
-    Share<(kSweep.source.reach + kSkip - 1) / kSkip, kThreads>(
-        seat,
-        [&](int, int i) NDFFT_INLINE_LAMBDA { source.Prefetch(i * kSkip); });
+    AwaitReaders<kSweep.source.space>();
   }
 
   NDFFT_INLINE void Store() {
     const Line<Index> line = LineAt(Dft::template SeatIn<kLast>());
     if constexpr (kSweep.twiddled) Twiddle(line.offsets.phase);
-    if constexpr (kSharedTarget) Barrier();
+    AwaitReaders<kSweep.target.space>();
     if (!line.exists) return;
     const To target(job_.sweep.target, job_.pointers, line.offsets);
     dft_.template ForPoints<kLast>([&](int p, Value& x) NDFFT_INLINE_LAMBDA {
@@ -214,7 +200,7 @@ class SweepRunner {
       low[turn] = source.Load(k);
       high[turn] = source.Load(kPoints - k);
     });
-    if constexpr (kSharedSource) Barrier();
+    AwaitReaders<kSweep.source.space>();
     Share<kPairs, kThreads>(seat, [&](int turn, int k) NDFFT_INLINE_LAMBDA {
       WriteBins(NaturalRow(seat), k, low[turn], high[turn]);
     });
@@ -249,7 +235,7 @@ class SweepRunner {
         high[turn] = high[turn] * (whole * Conj(root));
       }
     });
-    if constexpr (kSharedTarget) Barrier();
+    AwaitReaders<kSweep.target.space>();
     if (!line.exists) return;
     const To target(job_.sweep.target, job_.pointers, line.offsets);
     Share<kPairs, kThreads>(seat, [&](int turn, int k) NDFFT_INLINE_LAMBDA {
