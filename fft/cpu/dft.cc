@@ -153,7 +153,7 @@ void Dft::Run(const View& in, int64_t columns, std::byte* buffer,
   const auto& radices = kernels_->radices;
   const Stage* const first = &stages_.front();
   const Stage* const last = &stages_.back();
-  radices[first->radix].first[in.interleaved](in, work);
+  radices[first->radix].first[in.format](in, work);
   for (int64_t c = 0; c < columns && first + 1 != last; ++c) {
     Work column = work;
     column.data += c * column_bytes_;
@@ -163,7 +163,7 @@ void Dft::Run(const View& in, int64_t columns, std::byte* buffer,
   }
   (lanes_ == Lanes::kAlong
        ? kernels_->cross
-       : radices[last->radix].last)[out.interleaved](*last, work, out);
+       : radices[last->radix].last)[out.format](*last, work, out);
 }
 
 size_t Dft::bytes() const {

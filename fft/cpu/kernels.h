@@ -23,13 +23,28 @@ inline constexpr int64_t kCacheLineBytes = 64;
 
 enum class Lanes { kAcross, kAlong };
 
-// Where the packs of a few columns lie, in compute precision.
+// How a pack lies in memory. The first two are in compute precision, and the
+// last three have the parts of each value together.
+enum class Format { kSplit, kInterleaved, kF16, kBF16 };
+
+// An array that is indexed by an enum.
+template <typename Enum, Enum kLast, typename T>
+struct EnumArray {
+  T& operator[](Enum key) { return values[static_cast<int>(key)]; }
+  const T& operator[](Enum key) const { return values[static_cast<int>(key)]; }
+
+  T values[static_cast<int>(kLast) + 1] = {};
+};
+template <typename T>
+using ByFormat = EnumArray<Format, Format::kBF16, T>;
+
+// Where the packs of a few columns lie.
 struct View {
   std::byte* data = nullptr;
   int64_t imag = 0;    // From the first vector of a pack to the second.
   int64_t next = 0;    // From one pack of a column to the next.
   int64_t column = 0;  // From one column to the next.
-  bool interleaved = false;
+  Format format = Format::kSplit;
   bool conjugate = false;  // When read, and when written.
   double scale = 1;        // When written.
 };
@@ -78,11 +93,13 @@ struct Work {
   Prefetch* prefetch = nullptr;
 };
 
-// Arrays of two are indexed by View::interleaved.
+using StoringStage = void (*)(const Stage& stage, const Work& work,
+                              const View& out);
+
 struct RadixKernels {
-  void (*first[2])(const View& in, const Work& work);
-  void (*middle)(const Stage& stage, const Work& work);
-  void (*last[2])(const Stage& stage, const Work& work, const View& out);
+  ByFormat<void (*)(const View& in, const Work& work)> first = {};
+  void (*middle)(const Stage& stage, const Work& work) = nullptr;
+  ByFormat<StoringStage> last = {};
 };
 
 inline constexpr int kLargestRadix = 16;
@@ -127,7 +144,7 @@ enum class Cell {
   kBroadcast,     // Loads only: one real for all lanes.
 };
 using Mover = void (*)(const Grid& grid, std::byte* memory, std::byte* buffer);
-using Movers = std::array<Mover, 7>;  // By Cell.
+using Movers = EnumArray<Cell, Cell::kBroadcast, Mover>;
 
 struct Kernels {
   const char* name = "";
@@ -140,18 +157,20 @@ struct Kernels {
 
   // By radix; null where there is none.
   std::array<RadixKernels, kLargestRadix + 1> radices = {};
-  // The last stage along a line, whose radix is the number of lanes. Indexed by
-  // View::interleaved. Its twiddles are packs.
-  void (*cross[2])(const Stage& stage, const Work& work, const View& out) = {};
+  // The last stage along a line, whose radix is the number of lanes. Its
+  // twiddles are packs.
+  ByFormat<StoringStage> cross = {};
+
+  bool Supports(Format format) const { return cross[format] != nullptr; }
 
   // The steps between the DFT of n / 2 packed points and the n / 2 + 1 bins of
-  // a real one, as in butterfly.h. Indexed by Lanes. `extent` counts the packs
+  // a real one, as in butterfly.h. `extent` counts the packs
   // of the n / 2 points, and `in` and `out` do not overlap. Along a line, the
   // input of `unpack` is split and has room for one more point.
   using Pairing = void (*)(const View& in, const void* roots, Extent extent,
                            const View& out);
-  Pairing unpack[2] = {};
-  Pairing pack[2] = {};
+  EnumArray<Lanes, Lanes::kAlong, Pairing> unpack = {};
+  EnumArray<Lanes, Lanes::kAlong, Pairing> pack = {};
 
   // These three may work in place.
   void (*multiply)(const View& a, const View& b, Extent extent,
@@ -162,8 +181,8 @@ struct Kernels {
   void (*taper)(const View& x, const View& window, Extent extent) = nullptr;
 
   // By the Precision of the memory.
-  std::array<Movers, 4> loads = {};
-  std::array<Movers, 4> stores = {};
+  EnumArray<internal::Precision, internal::Precision::kF64, Movers> loads = {};
+  EnumArray<internal::Precision, internal::Precision::kF64, Movers> stores = {};
 };
 
 // The kernels that this processor can run, widest first; never none.

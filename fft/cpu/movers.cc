@@ -2,7 +2,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <type_traits>
 
 #include "ndfft/fft/cpu/kernels.h"
 
@@ -15,28 +14,6 @@
 HWY_BEFORE_NAMESPACE();
 namespace ndfft::cpu::HWY_NAMESPACE {
 namespace {
-
-// Loads the lanes of `d` from values of type Stored.
-template <typename Stored, typename D>
-HWY_INLINE hn::Vec<D> Widen(D d, const std::byte* from) {
-  const auto stored =
-      hn::LoadU(hn::Rebind<Stored, D>(), reinterpret_cast<const Stored*>(from));
-  if constexpr (std::is_same_v<Stored, hn::TFromD<D>>) {
-    return stored;
-  } else {
-    return hn::PromoteTo(d, stored);
-  }
-}
-
-template <typename Stored, typename V>
-HWY_INLINE void Narrow(V vector, std::byte* to) {
-  const hn::Rebind<Stored, hn::DFromV<V>> d;
-  if constexpr (std::is_same_v<Stored, hn::TFromV<V>>) {
-    hn::StoreU(vector, d, reinterpret_cast<Stored*>(to));
-  } else {
-    hn::StoreU(hn::DemoteTo(d, vector), d, reinterpret_cast<Stored*>(to));
-  }
-}
 
 // Moves cells between memory of type Stored and a buffer of type T.
 template <typename T, typename Stored, bool kLoad>
@@ -60,7 +37,6 @@ class CellMover {
 
  private:
   using One = hn::CappedTag<T, 1>;
-  static constexpr int kStoredBytes = kLanes<T> * sizeof(Stored);
 
   template <Cell kCell>
   static HWY_INLINE void MoveCell(const Grid& grid, T sign, std::byte* memory,
@@ -96,20 +72,14 @@ class CellMover {
   template <bool kReversed>
   static HWY_INLINE void MovePack(T sign, std::byte* memory,
                                   std::byte* buffer) {
-    const Tag<T> d;
-    Pack<T> z = kLoad ? Deinterleave<T>(Widen<Stored>(d, memory),
-                                        Widen<Stored>(d, memory + kStoredBytes))
-                      : LoadSplit<T>(buffer);
+    Pack<T> z =
+        kLoad ? LoadInterleaved<T, Stored>(memory) : LoadSplit<T>(buffer);
     z.im *= sign;
     if constexpr (kReversed) z = Reversed<T>(z);
     if constexpr (kLoad) {
       StoreSplit<T>(z, buffer);
     } else {
-      Vector<T> low;
-      Vector<T> high;
-      Interleave<T>({z.re}, {z.im}, low, high);
-      Narrow<Stored>(low, memory);
-      Narrow<Stored>(high, memory + kStoredBytes);
+      StoreInterleaved<T, Stored>(z, memory);
     }
   }
 
@@ -134,19 +104,17 @@ class CellMover {
 template <typename T, typename Stored, bool kLoad>
 Movers MoversOf() {
   using M = CellMover<T, Stored, kLoad>;
-  return {M::template Move<Cell::kReal>,
-          M::template Move<Cell::kComplex>,
-          M::template Move<Cell::kVector>,
-          M::template Move<Cell::kPack>,
-          M::template Move<Cell::kReversedPack>,
-          M::template Move<Cell::kSquare>,
-          kLoad ? M::template Move<Cell::kBroadcast> : nullptr};
+  return {{M::template Move<Cell::kReal>, M::template Move<Cell::kComplex>,
+           M::template Move<Cell::kVector>, M::template Move<Cell::kPack>,
+           M::template Move<Cell::kReversedPack>,
+           M::template Move<Cell::kSquare>,
+           kLoad ? M::template Move<Cell::kBroadcast> : nullptr}};
 }
 
 template <typename T, typename Stored>
 void AddMoversOf(internal::Precision stored, Kernels& kernels) {
-  kernels.loads[static_cast<int>(stored)] = MoversOf<T, Stored, true>();
-  kernels.stores[static_cast<int>(stored)] = MoversOf<T, Stored, false>();
+  kernels.loads[stored] = MoversOf<T, Stored, true>();
+  kernels.stores[stored] = MoversOf<T, Stored, false>();
 }
 
 }  // namespace

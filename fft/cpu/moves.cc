@@ -33,7 +33,7 @@ BufferLayout LayOutBuffer(const Tiling& tiling, const End& end) {
   if (tiling.lanes == Lanes::kAlong) {
     layout.pack_points = kernels.lanes;
     if (end.real || end.port.element.parts == Parts::kInterleaved) {
-      layout.view.interleaved = true;
+      layout.view.format = Format::kInterleaved;
       layout.view.imag = kernels.vector_bytes();
       layout.view.next = kernels.pack_bytes();
       layout.part_bytes = kernels.real_bytes;
@@ -352,10 +352,8 @@ void MoveLister::MoveOverlapping(const Block& block, Cell cell, Grid grid,
 }
 
 void MoveLister::Emit(const Block& block, Cell cell, const Grid& grid) const {
-  const auto precision = static_cast<int>(end_.port.element.precision);
-  const Movers& movers =
-      (end_.stores ? kernels_->stores : kernels_->loads)[precision];
-  block.sink({movers[static_cast<int>(cell)], block.plane, grid});
+  const auto& movers = end_.stores ? kernels_->stores : kernels_->loads;
+  block.sink({movers[end_.port.element.precision][cell], block.plane, grid});
 }
 
 }  // namespace ndfft::cpu

@@ -8,6 +8,8 @@
 #endif
 
 #include <cstddef>
+#include <cstdint>
+#include <type_traits>
 
 #include "hwy/highway.h"
 #include "ndfft/fft/cpu/kernels.h"
@@ -134,56 +136,135 @@ HWY_INLINE Pack<T> Reversed(const Pack<T>& z) {
           hn::Reverse(d, Vector<T>{z.im}).raw};
 }
 
-// Reads the packs of a view. Where `interleaved` is a constant, so is the path.
+// Loads the lanes of `d` from values of type Stored.
+template <typename Stored, typename D>
+HWY_INLINE hn::Vec<D> Widen(D d, const std::byte* from) {
+  const auto stored =
+      hn::LoadU(hn::Rebind<Stored, D>(), reinterpret_cast<const Stored*>(from));
+  if constexpr (std::is_same_v<Stored, hn::TFromD<D>>) {
+    return stored;
+  } else {
+    return hn::PromoteTo(d, stored);
+  }
+}
+
+template <typename Stored, typename V>
+HWY_INLINE void Narrow(V vector, std::byte* to) {
+  const hn::Rebind<Stored, hn::DFromV<V>> d;
+  if constexpr (std::is_same_v<Stored, hn::TFromV<V>>) {
+    hn::StoreU(vector, d, reinterpret_cast<Stored*>(to));
+  } else {
+    hn::StoreU(hn::DemoteTo(d, vector), d, reinterpret_cast<Stored*>(to));
+  }
+}
+
+// A complex bf16 is the upper halves of two floats in one word, so it needs no
+// shuffles.
+template <typename T, typename Stored>
+HWY_INLINE Pack<T> LoadInterleaved(const std::byte* from) {
+  const Tag<T> d;
+  if constexpr (std::is_same_v<Stored, hwy::bfloat16_t>) {
+    const Vector<uint32_t> words = LoadVector<uint32_t>(from);
+    const auto upper = hn::Set(Tag<uint32_t>(), 0xffff0000);
+    return {hn::BitCast(d, hn::ShiftLeft<16>(words)).raw,
+            hn::BitCast(d, words & upper).raw};
+  } else {
+    return Deinterleave<T>(Widen<Stored>(d, from),
+                           Widen<Stored>(d, from + kLanes<T> * sizeof(Stored)));
+  }
+}
+
+// Rounds to the upper half of each lane, with ties to even. A carry could turn
+// a NaN into a number, so those stay as they are. All must be quiet ones.
+HWY_INLINE Vector<uint32_t> RoundToUpperHalf(Vector<float> x) {
+  const Tag<uint32_t> d;
+  const auto bits = hn::BitCast(d, x);
+  const auto odd = hn::ShiftRight<16>(bits) & hn::Set(d, 1);
+  return bits + hn::IfThenZeroElse(hn::RebindMask(d, hn::IsNaN(x)),
+                                   odd + hn::Set(d, 0x7fff));
+}
+
+template <typename T, typename Stored>
+HWY_INLINE void StoreInterleaved(const Pack<T>& z, std::byte* to) {
+  if constexpr (std::is_same_v<Stored, hwy::bfloat16_t>) {
+    const Tag<uint16_t> d;
+    const auto re = hn::ShiftRight<16>(RoundToUpperHalf({z.re}));
+    const auto im = RoundToUpperHalf({z.im});
+    StoreVector<uint16_t>(hn::OddEven(hn::BitCast(d, im), hn::BitCast(d, re)),
+                          to);
+  } else {
+    Vector<T> low;
+    Vector<T> high;
+    Interleave<T>({z.re}, {z.im}, low, high);
+    Narrow<Stored>(low, to);
+    Narrow<Stored>(high, to + kLanes<T> * sizeof(Stored));
+  }
+}
+
+// The baseline converts f16 in software, which is too long to inline often.
+template <typename T>
+inline constexpr bool kHasHalfFormats = sizeof(T) == 4 && kVectorBytes > 16;
+
+// Reads the packs of a view. Where `format` is a constant, so is the path.
 template <typename T>
 class Reader {
  public:
-  HWY_INLINE Reader(const View& view, bool interleaved)
+  HWY_INLINE Reader(const View& view, Format format)
       : sign_(hn::Set(Tag<T>(), view.conjugate ? T{-0.0} : T{0})),
         imag_(view.imag),
-        interleaved_(interleaved) {}
-  HWY_INLINE explicit Reader(const View& view)
-      : Reader(view, view.interleaved) {}
+        format_(format) {}
+  HWY_INLINE explicit Reader(const View& view) : Reader(view, view.format) {}
 
   HWY_INLINE Pack<T> operator()(const std::byte* from) const {
-    const Pack<T> z = interleaved_
-                          ? Deinterleave<T>(LoadVector<T>(from),
-                                            LoadVector<T>(from + kVectorBytes))
-                          : LoadSplit<T>(from, imag_);
+    const Pack<T> z = Load(from);
     return {z.re, hn::Xor(Vector<T>{z.im}, sign_).raw};
   }
 
  private:
+  HWY_INLINE Pack<T> Load(const std::byte* from) const {
+    if (format_ == Format::kSplit) return LoadSplit<T>(from, imag_);
+    if constexpr (kHasHalfFormats<T>) {
+      if (format_ == Format::kF16)
+        return LoadInterleaved<T, hwy::float16_t>(from);
+      if (format_ == Format::kBF16)
+        return LoadInterleaved<T, hwy::bfloat16_t>(from);
+    }
+    return LoadInterleaved<T, T>(from);
+  }
+
   Vector<T> sign_;
   int64_t imag_;
-  bool interleaved_;
+  Format format_;
 };
 
 // Writes the packs of a view, likewise.
 template <typename T>
 class Writer {
  public:
-  HWY_INLINE Writer(const View& view, bool interleaved)
+  HWY_INLINE Writer(const View& view, Format format)
       : re_factor_(static_cast<T>(view.scale)),
         im_factor_(view.conjugate ? -re_factor_ : re_factor_),
         imag_(view.imag),
-        interleaved_(interleaved) {}
-  HWY_INLINE explicit Writer(const View& view)
-      : Writer(view, view.interleaved) {}
+        format_(format) {}
+  HWY_INLINE explicit Writer(const View& view) : Writer(view, view.format) {}
 
-  HWY_INLINE void operator()(const Pack<T>& z, std::byte* to) const {
-    Vector<T> first = {z.re * re_factor_};
-    Vector<T> second = {z.im * im_factor_};
-    if (interleaved_) Interleave<T>(first, second, first, second);
-    StoreVector<T>(first, to);
-    StoreVector<T>(second, to + (interleaved_ ? kVectorBytes : imag_));
+  HWY_INLINE void operator()(const Pack<T>& value, std::byte* to) const {
+    const Pack<T> z = {value.re * re_factor_, value.im * im_factor_};
+    if (format_ == Format::kSplit) return StoreSplit<T>(z, to, imag_);
+    if constexpr (kHasHalfFormats<T>) {
+      if (format_ == Format::kF16)
+        return StoreInterleaved<T, hwy::float16_t>(z, to);
+      if (format_ == Format::kBF16)
+        return StoreInterleaved<T, hwy::bfloat16_t>(z, to);
+    }
+    StoreInterleaved<T, T>(z, to);
   }
 
  private:
   T re_factor_;
   T im_factor_;
   int64_t imag_;
-  bool interleaved_;
+  Format format_;
 };
 
 }  // namespace ndfft::cpu::HWY_NAMESPACE

@@ -53,9 +53,9 @@ class Prefetcher {
   int64_t count_;
 };
 
-template <typename T, int kRadix, bool kInterleaved>
+template <typename T, int kRadix, Format kFormat>
 void FirstStage(const View& in, const Work& work) {
-  const Reader<T> read(in, kInterleaved);
+  const Reader<T> read(in, kFormat);
   Prefetcher prefetcher(work, kRadix);
   const View source = in;
   const Work target = work;
@@ -111,9 +111,9 @@ void MiddleStage(const Stage& stage, const Work& work) {
   }
 }
 
-template <typename T, int kRadix, bool kInterleaved>
+template <typename T, int kRadix, Format kFormat>
 void LastStage(const Stage& stage, const Work& work, const View& out) {
-  const Writer<T> write(out, kInterleaved);
+  const Writer<T> write(out, kFormat);
   const auto* const table = static_cast<const Complex<T>*>(stage.twiddles);
   Prefetcher prefetcher(work, kRadix);
   const Work source = work;
@@ -139,10 +139,10 @@ void LastStage(const Stage& stage, const Work& work, const View& out) {
 // Lane i holds the DFT of every kLanes-th point from i on. A transposition
 // turns those lanes into the inputs of a butterfly. If the lanes do not divide
 // the span, the last square overlaps the one before.
-template <typename T, bool kInterleaved>
+template <typename T, Format kFormat>
 void CrossStage(const Stage& stage, const Work& work, const View& out) {
   constexpr int kRadix = kLanes<T>;
-  const Writer<T> write(out, kInterleaved);
+  const Writer<T> write(out, kFormat);
   Prefetcher prefetcher(work, kRadix);
   const Work source = work;
   const View target = out;
@@ -178,25 +178,34 @@ void CrossStage(const Stage& stage, const Work& work, const View& out) {
   }
 }
 
-template <typename T, int... kRadices>
+template <typename T, Format kFormat, int... kRadices>
 void AddRadices(Kernels& kernels) {
-  ((kernels.radices[kRadices] = {{FirstStage<T, kRadices, false>,
-                                  FirstStage<T, kRadices, true>},
-                                 MiddleStage<T, kRadices>,
-                                 {LastStage<T, kRadices, false>,
-                                  LastStage<T, kRadices, true>}}),
-   ...);
+  auto& radices = kernels.radices;
+  ((radices[kRadices].first[kFormat] = FirstStage<T, kRadices, kFormat>), ...);
+  ((radices[kRadices].middle = MiddleStage<T, kRadices>), ...);
+  ((radices[kRadices].last[kFormat] = LastStage<T, kRadices, kFormat>), ...);
+}
+
+template <typename T, Format kFormat>
+void AddFormat(Kernels& kernels) {
+  kernels.cross[kFormat] = CrossStage<T, kFormat>;
+  AddRadices<T, kFormat, 1, 2, 3, 4, 5, 7, 8, 11, 13>(kernels);
+  // The baseline is seldom used, and not worth the time to compile these.
+  if constexpr (kVectorBytes > 16) {
+    AddRadices<T, kFormat, 6, 9, 10, 12, 16>(kernels);
+  }
 }
 
 template <typename T>
 void AddStagesOf(Kernels& kernels) {
   kernels.lanes = kLanes<T>;
   kernels.real_bytes = sizeof(T);
-  kernels.cross[0] = CrossStage<T, false>;
-  kernels.cross[1] = CrossStage<T, true>;
-  AddRadices<T, 1, 2, 3, 4, 5, 7, 8, 11, 13>(kernels);
-  // The baseline is a last resort, and not worth the time to compile these.
-  if constexpr (kVectorBytes > 16) AddRadices<T, 6, 9, 10, 12, 16>(kernels);
+  AddFormat<T, Format::kSplit>(kernels);
+  AddFormat<T, Format::kInterleaved>(kernels);
+  if constexpr (kHasHalfFormats<T>) {
+    AddFormat<T, Format::kF16>(kernels);
+    AddFormat<T, Format::kBF16>(kernels);
+  }
 }
 
 }  // namespace

@@ -149,12 +149,10 @@ void Taper(const View& x, const View& window, Extent extent) {
 
 template <typename T>
 void AddStepsOf(Kernels& kernels) {
-  constexpr int kAcross = static_cast<int>(Lanes::kAcross);
-  constexpr int kAlong = static_cast<int>(Lanes::kAlong);
-  kernels.unpack[kAcross] = PairAcross<T, true>;
-  kernels.unpack[kAlong] = PairAlong<T, true>;
-  kernels.pack[kAcross] = PairAcross<T, false>;
-  kernels.pack[kAlong] = PairAlong<T, false>;
+  kernels.unpack[Lanes::kAcross] = PairAcross<T, true>;
+  kernels.unpack[Lanes::kAlong] = PairAlong<T, true>;
+  kernels.pack[Lanes::kAcross] = PairAcross<T, false>;
+  kernels.pack[Lanes::kAlong] = PairAlong<T, false>;
   kernels.multiply = Multiply<T>;
   kernels.twiddle = Twiddle<T>;
   kernels.taper = Taper<T>;

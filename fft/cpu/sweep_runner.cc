@@ -289,14 +289,14 @@ View SweepRunner::Unpack(const View& x, const Tile& tile,
                          const View& out) const {
   View halved = out;
   halved.scale /= 2;
-  tiling_.kernels->unpack[static_cast<int>(tiling_.lanes)](
-      x, pair_roots_->data(), {tiling_.packs, tile.columns}, halved);
+  tiling_.kernels->unpack[tiling_.lanes](x, pair_roots_->data(),
+                                         {tiling_.packs, tile.columns}, halved);
   return out;
 }
 
 View SweepRunner::Pack(const View& x, const Tile& tile, const View& out) const {
-  tiling_.kernels->pack[static_cast<int>(tiling_.lanes)](
-      x, pair_roots_->data(), {tiling_.packs, tile.columns}, out);
+  tiling_.kernels->pack[tiling_.lanes](x, pair_roots_->data(),
+                                       {tiling_.packs, tile.columns}, out);
   return out;
 }
 

@@ -17,6 +17,12 @@ namespace {
 using internal::Parts;
 using internal::Placement;
 
+Format InterleavedFormat(internal::Precision precision) {
+  if (precision == internal::Precision::kF16) return Format::kF16;
+  if (precision == internal::Precision::kBF16) return Format::kBF16;
+  return Format::kInterleaved;
+}
+
 template <typename T>
 void Weigh(std::byte* real, std::byte* imag, double weight) {
   *reinterpret_cast<T*>(real) *= static_cast<T>(weight);
@@ -47,9 +53,14 @@ std::optional<View> Transfer::DirectView(const Tiling& tiling) const {
   const int64_t line = end_.Offset(line_step_);
   const bool along = tiling.lanes == Lanes::kAlong;
 
-  const bool plain = lister_.IsUniform() && at.edge_weight == 0 &&
-                     !port.chirp &&
-                     port.element.precision == kernels_->precision;
+  const bool interleaved = parts == Parts::kInterleaved || (along && end_.real);
+  const Format format =
+      interleaved ? InterleavedFormat(port.element.precision) : Format::kSplit;
+
+  const bool plain =
+      lister_.IsUniform() && at.edge_weight == 0 && !port.chirp &&
+      kernels_->Supports(format) &&
+      (interleaved || port.element.precision == kernels_->precision);
   const bool whole = at.first == 0 && at.head >= end_.points &&
                      tiling.lines.extent >= column_lines_ &&
                      (!end_.whole_packs || end_.points % pack_points == 0);
@@ -61,11 +72,10 @@ std::optional<View> Transfer::DirectView(const Tiling& tiling) const {
     return std::nullopt;
   }
   const int64_t point = port.stride * element_bytes_;
-  return View{
-      .imag = end_.real && !along ? point : kernels_->vector_bytes(),
-      .next = pack_points * point,
-      .column = line * element_bytes_,
-      .interleaved = parts == Parts::kInterleaved || (along && end_.real)};
+  return View{.imag = end_.real && !along ? point : kernels_->vector_bytes(),
+              .next = pack_points * point,
+              .column = line * element_bytes_,
+              .format = format};
 }
 
 void Transfer::CopyColumns(const Tile& tile, const Planes& memory,

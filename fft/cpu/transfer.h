@@ -35,7 +35,7 @@ class Transfer {
             .imag = is_planar() ? first.imag - first.real : direct_->imag,
             .next = direct_->next,
             .column = direct_->column * tile.spacing,
-            .interleaved = direct_->interleaved};
+            .format = direct_->format};
   }
 
   // Makes ready the view from Locate, for a load. For a store, finishes a tile
