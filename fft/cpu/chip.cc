@@ -26,7 +26,6 @@ constexpr int64_t kLoneLineBytes = 1 << 20;
 constexpr int64_t kBaselineLineBytes = 16 << 10;
 constexpr int64_t kFewLines = 4;
 
-constexpr int64_t kColumnPoints = 4096;
 // Below this length, idle lanes cost less than a second sweep.
 constexpr int64_t kShortestSplit = 100;
 
@@ -74,10 +73,10 @@ Factors CpuChip::Split(const Lines& lines) const {
                      : few    ? kLoneLineBytes
                               : kLineBytes);
   });
-  const bool across = points <= (few ? kShortestSplit : kColumnPoints);
+  const bool across = points <= (few ? kShortestSplit : kLongestAcross);
   if (across || (along && (lines.contiguous || few))) return {lines.length};
   return internal::SplitEvenly(lines,
-                               std::min(kColumnPoints, lines.length - 1));
+                               std::min(kLongestAcross, lines.length - 1));
 }
 
 // An odd number of cache lines.

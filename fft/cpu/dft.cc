@@ -52,7 +52,7 @@ Radices ChooseRadices(const Kernels& kernels, int64_t n, int largest) {
 
 // Packs that lie a multiple of 2 KiB apart would share two sets of the cache.
 int64_t Padded(int64_t bytes, const Kernels& kernels) {
-  return bytes % 2048 == 0 ? bytes + std::max<int64_t>(64, kernels.pack_bytes())
+  return bytes % 2048 == 0 ? bytes + WholeCacheLines(kernels.pack_bytes())
                            : bytes;
 }
 

@@ -21,6 +21,10 @@ namespace ndfft::cpu {
 
 inline constexpr int64_t kCacheLineBytes = 64;
 
+constexpr int64_t WholeCacheLines(int64_t bytes) {
+  return (bytes + kCacheLineBytes - 1) / kCacheLineBytes * kCacheLineBytes;
+}
+
 enum class Lanes { kAcross, kAlong };
 
 // How a pack lies in memory. The first two are in compute precision, and the

@@ -7,6 +7,8 @@
 #include <string>
 #include <utility>
 
+#include "absl/base/no_destructor.h"
+#include "absl/cleanup/cleanup.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
@@ -31,8 +33,18 @@ constexpr double kTaskCycles = 60'000;
 // Enough tasks that a slow thread does not keep the others waiting.
 constexpr int64_t kTasksPerThread = 8;
 
-thread_local HostMemory thread_buffers;
-thread_local HostMemory thread_cells;
+struct ThreadMemory {
+  HostMemory buffers;
+  HostMemory cells;
+};
+
+// It is emptied when its thread ends but never destroyed, since the destructor
+// of a static object may still run a transform.
+ThreadMemory& OwnMemory() {
+  thread_local absl::NoDestructor<ThreadMemory> memory;
+  thread_local absl::Cleanup release = [] { *memory = {}; };
+  return *memory;
+}
 
 absl::Status Reserve(HostMemory& memory, size_t bytes) {
   if (memory.bytes() >= bytes) return absl::OkStatus();
@@ -104,7 +116,7 @@ absl::Status RunSweep(const SweepRunner& sweep, const SweepMemory& memory,
                       int threads) {
   return Share(threads, sweep.tiles(), sweep.tiling().cycles,
                [&](int64_t begin, int64_t end) {
-                 HostMemory& buffers = thread_buffers;
+                 HostMemory& buffers = OwnMemory().buffers;
                  NDFFT_RETURN_IF_ERROR(Reserve(buffers, sweep.buffer_bytes()));
                  sweep.Run(memory, begin, end, buffers.data());
                  return absl::OkStatus();
@@ -118,7 +130,7 @@ absl::StatusOr<PassRunner> PassRunner::Create(absl::Span<const Kernels> kernels,
   PassRunner runner;
   runner.pass_ = pass;
   runner.items_ = Count(pass.outer);
-  runner.cell_bytes_ = (CellBytes(pass) + 63) / 64 * 64;
+  runner.cell_bytes_ = WholeCacheLines(CellBytes(pass));
   const auto far = [&](const Port& port) {
     return (port.slot == Slot::kCell ? 2 * runner.cell_bytes_
                                      : BytesMoved(pass)) > kCacheBytes;
@@ -143,23 +155,24 @@ absl::Status PassRunner::Run(const Addresses& addresses, int threads) const {
                     MemoryOf(sweep.sweep(), addresses, {}, nullptr, nullptr),
                     threads);
   }
-  // Each thread takes whole items, as long as that keeps them all busy. They
-  // share each of the rest if those are large enough.
-  const bool large = item_cycles_ >= 4 * kTaskCycles * threads;
-  const int64_t whole = large ? items_ - items_ % threads : items_;
-  if (whole > 0) {
-    NDFFT_RETURN_IF_ERROR(Share(
-        threads, whole, item_cycles_ * static_cast<double>(whole),
-        [&](int64_t begin, int64_t end) {
-          return RunItems(addresses, begin, end, whole == 1 ? threads : 1);
-        }));
-  }
+  // Threads take whole items. Those left over after the last full round are
+  // shared one by one, if that is sooner done than another round.
+  const int64_t rest = items_ % threads;
+  const double shared_cycles =
+      std::max(item_cycles_ / threads, 2 * kTaskCycles);
+  const bool shares = static_cast<double>(rest) * shared_cycles < item_cycles_;
+  const int64_t whole = shares ? items_ - rest : items_;
+  NDFFT_RETURN_IF_ERROR(
+      Share(threads, whole, item_cycles_ * static_cast<double>(whole),
+            [&](int64_t begin, int64_t end) {
+              return RunItems(addresses, begin, end, /*threads=*/1);
+            }));
   return RunItems(addresses, whole, items_, threads);
 }
 
 absl::Status PassRunner::RunItems(const Addresses& addresses, int64_t begin,
                                   int64_t end, int threads) const {
-  HostMemory& cells = thread_cells;
+  HostMemory& cells = OwnMemory().cells;
   NDFFT_RETURN_IF_ERROR(Reserve(cells, cell_bytes_ * (sweeps_.size() - 1)));
   for (int64_t index = begin; index < end; ++index) {
     internal::Strides item;

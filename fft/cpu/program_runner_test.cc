@@ -4,6 +4,7 @@
 #include "ndfft/fft/cpu/program_runner.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
@@ -166,6 +167,18 @@ double Difference(const Call& actual, const Call& expected) {
     }
   }
   return difference / largest;
+}
+
+// The relative L2 error of a dense output.
+double OutputError(const Call& actual, const Call& expected) {
+  double error = 0;
+  double size = 0;
+  for (int64_t i = 0; i < actual.planes[2].size(); ++i) {
+    const double value = expected.planes[2].Get(i);
+    error += std::pow(actual.planes[2].Get(i) - value, 2);
+    size += value * value;
+  }
+  return std::sqrt(error / size);
 }
 
 Transform WithPrecision(Transform t, Precision precision) {
@@ -353,6 +366,64 @@ TEST_P(TargetTest, RandomFramings) {
   for (int i = 0; i < 300 && !HasFailure(); ++i) ExpectRight(RandomFraming());
 }
 
+// Every radix, both ways of dealing lanes, and Bluestein's algorithm.
+TEST_P(TargetTest, IsAsAccurateAsPromised) {
+  for (const Precision precision : {Precision::kF32, Precision::kF64}) {
+    const auto kernels = SupportedKernels(precision).subspan(GetParam(), 1);
+    for (const int64_t n : {97, 120, 243, 251, 350, 512, 1001, 1440}) {
+      const Transform t = WithPrecision(
+          {.axes = {{.length = n}}, .input = Dense({n}), .output = Dense({n})},
+          precision);
+      const internal::Program program = *PlanProgram(t, CpuChip(kernels));
+      Call actual(t, n, program.scratch_bytes);
+      const auto runner = *ProgramRunner::Create(kernels, program);
+      ASSERT_TRUE(runner->Run(actual.As<internal::Addresses>(), 1).ok());
+
+      // One sweep, and so one rounding.
+      const Transform wide = WithPrecision(t, Precision::kF64);
+      Call expected(wide, n, 0);
+      Interpret(*PlanProgram(wide, ImpatientChip(kernels, 1 << 20, false)),
+                expected.As<internal::HostSlots>());
+      const double bound = precision == Precision::kF32 ? 5e-7 : 1e-15;
+      EXPECT_LT(OutputError(actual, expected),
+                internal::IsSmooth(n, 13) ? bound : 2 * bound)
+          << runner->Explain();
+    }
+  }
+}
+
+// Ties go to even, the largest values to infinity, and any NaN stays one.
+TEST_P(TargetTest, RoundsHalvesLikeScalarCode) {
+  constexpr int64_t kLines = 4096;
+  const auto kernels = SupportedKernels(Precision::kF32).subspan(GetParam(), 1);
+  for (const Precision half : {Precision::kF16, Precision::kBF16}) {
+    Transform t = {.axes = {{.length = 1}},
+                   .input = Dense({1, kLines}),
+                   .output = Dense({1, kLines})};
+    t.output.element.precision = half;
+    Plane in(t.input, t.input.strides, Precision::kF32);
+    Plane actual(t.output, t.output.strides, half);
+    Plane expected = actual;
+    constexpr uint32_t kEdges[] = {0x7fffffff, 0xffffffff, 0x7f7fffff,
+                                   0x7f800000};
+    for (int64_t i = 0; i < in.size(); ++i) {
+      const auto bits = static_cast<uint32_t>(random_()) & ~0U << Draw(0, 16);
+      const auto value = std::bit_cast<float>(i < 4 ? kEdges[i] : bits);
+      in.Set(i, value);
+      expected.Set(i, value);
+    }
+    const auto runner =
+        *ProgramRunner::Create(kernels, *PlanProgram(t, CpuChip(kernels)));
+    ASSERT_TRUE(
+        runner->Run({.input = in.data(), .output = actual.data()}, 1).ok());
+    for (int64_t i = 0; i < in.size(); ++i) {
+      ASSERT_THAT(actual.Get(i),
+                  ::testing::NanSensitiveDoubleEq(expected.Get(i)))
+          << "from " << in.Get(i);
+    }
+  }
+}
+
 INSTANTIATE_TEST_SUITE_P(
     Supported, TargetTest,
     ::testing::Range<size_t>(0, SupportedKernels(Precision::kF32).size()),
@@ -379,6 +450,26 @@ TEST(ProgramRunnerTest, GivesTheSameBitsAtAnyThreadCount) {
       EXPECT_EQ(Difference(run(threads), alone), 0) << runner->Explain();
     }
   }
+}
+
+TEST(ProgramRunnerTest, PlansLongLinesWithSmallTables) {
+  for (const int64_t n : {1L << 31, 3486784401L, 815730721L, 4293918720L}) {
+    const Operand line = Dense({n});
+    const auto runner = ProgramRunner::Create(
+        {.axes = {{.length = n}}, .input = line, .output = line});
+    ASSERT_TRUE(runner.ok()) << runner.status();
+    EXPECT_LT((*runner)->retained_bytes(), 8 << 20) << (*runner)->Explain();
+  }
+}
+
+// Lines across the lanes would need a buffer for all of them, on each thread.
+TEST(ProgramRunnerTest, TakesLongStridedLinesOneByOne) {
+  Transform t = {.axes = {{.dim = 1, .length = 1 << 16}},
+                 .input = Dense({64, 1 << 16}),
+                 .output = Dense({64, 1 << 16})};
+  t.input.strides = t.output.strides = {1 << 17, 2};
+  EXPECT_THAT((*ProgramRunner::Create(t))->Explain(),
+              ::testing::EndsWith(" along 1"));
 }
 
 TEST(ProgramRunnerTest, RefusesTablesBeyondMemory) {

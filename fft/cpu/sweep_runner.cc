@@ -68,7 +68,7 @@ SweepRunner::SweepRunner(const Sweep& sweep, const Tiling& tiling)
                (rest != 0 ? 1 : 0);
   tiles_ = row_tiles_ * Count(tiling.others);
   columns_ = std::max<int64_t>(tiling.columns, rest != 0 ? 2 : 1);
-  pitch_ = (columns_ * tiling.Split(nullptr).column + 127) / 128 * 128;
+  pitch_ = WholeCacheLines(columns_ * tiling.Split(nullptr).column);
 }
 
 absl::StatusOr<SweepRunner> SweepRunner::Create(const Sweep& sweep,
@@ -166,18 +166,18 @@ void SweepRunner::ListTables(TableSizes& sizes) const {
 void SweepRunner::Run(const SweepMemory& memory, int64_t begin, int64_t end,
                       std::byte* buffers) const {
   Prefetch prefetch;
-  const Buffers parts = {buffers, buffers + pitch_, buffers + 2 * pitch_,
-                         buffers + 3 * pitch_, &prefetch};
+  const Workspace space = {buffers, buffers + pitch_, buffers + 2 * pitch_,
+                           buffers + 3 * pitch_, &prefetch};
   Tile tile = TileAt(memory.item, begin);
   for (int64_t index = begin + 1; index < end; ++index) {
     const Tile next = TileAt(memory.item, index);
     prefetch =
         lookahead_.Of(next.first, memory.source.real, memory.target.real);
-    RunTile(memory, tile, parts);
+    RunTile(memory, tile, space);
     tile = next;
   }
   prefetch = {};
-  RunTile(memory, tile, parts);
+  RunTile(memory, tile, space);
 }
 
 // If the lanes do not divide a row of lines, its last two columns overlap. They
@@ -205,59 +205,60 @@ Tile SweepRunner::TileAt(const Strides& item, int64_t index) const {
   return tile;
 }
 
-// Whichever step comes last writes the target's view, with its scale.
+// A tile stays in one buffer, except that the steps of a real DFT lead to the
+// other. Whichever step comes last writes the target's view, with its scale.
 void SweepRunner::RunTile(const SweepMemory& memory, const Tile& tile,
-                          const Buffers& buffers) const {
-  View x = Load(memory, tile, buffers);
-  const View middle = tiling_.Split(buffers.middle);
-  if (sweep_.domain == Domain::kComplexToReal) x = Pack(x, tile, middle);
-  if (filter_) x = Filter(x, memory, tile, buffers);
+                          const Workspace& space) const {
+  const View main = tiling_.Split(space.main);
+  const View other = tiling_.Split(space.other);
+  View x = Load(memory, tile, space);
+  if (sweep_.domain == Domain::kComplexToReal) x = Pack(x, tile, other);
+  if (filter_) x = Filter(x, memory, tile, space);
 
-  const View target = target_.Locate(tile, memory.target, buffers.port);
+  const bool unpacks = sweep_.domain == Domain::kRealToComplex && !filter_;
+  const bool twiddles = sweep_.twiddle_length != 0;
+  std::byte* const buffer = unpacks ? space.other : space.main;
+  const View target = target_.Locate(tile, memory.target, buffer);
   View out = target;
   out.scale = sweep_.scale;
   out.conjugate =
       target_chirp_ || (sweep_.target.conjugate && !HasRealTarget(sweep_));
-  const bool unpacks = sweep_.domain == Domain::kRealToComplex && !filter_;
-  const bool twiddles = sweep_.twiddle_length != 0;
-  dft_->Run(x, tile.columns, buffers.work, unpacks || twiddles ? middle : out,
-            *buffers.prefetch);
-  x = middle;
-  if (unpacks)
-    x = Unpack(x, tile, twiddles ? tiling_.Split(buffers.port) : out);
-  if (twiddles) Twiddle(x, tile, out);
+  dft_->Run(x, tile.columns, space.work, unpacks || twiddles ? main : out,
+            *space.prefetch);
+  if (unpacks) Unpack(main, tile, twiddles ? other : out);
+  if (twiddles) Twiddle(unpacks ? other : main, tile, out);
   if (target_chirp_) {
-    Multiply(target, *target_chirp_, tile, nullptr, buffers,
+    Multiply(target, *target_chirp_, tile, nullptr, space,
              sweep_.target.conjugate ? Conjugated(target) : target);
   }
-  target_.Copy(tile, memory.target, buffers.port);
+  target_.Copy(tile, memory.target, buffer);
 }
 
 View SweepRunner::Load(const SweepMemory& memory, const Tile& tile,
-                       const Buffers& buffers) const {
-  const View loaded = source_.Load(tile, memory.source, buffers.port);
+                       const Workspace& space) const {
+  const View loaded = source_.Load(tile, memory.source, space.main);
   if (window_) {
     tiling_.kernels->taper(loaded,
-                           window_->Load(tile, {memory.window}, buffers.factor),
+                           window_->Load(tile, {memory.window}, space.factor),
                            {source_.packs(), tile.columns});
   }
   View x = loaded;
   x.conjugate = sweep_.source.conjugate && !HasRealSource(sweep_);
   if (!source_chirp_) return x;
-  Multiply(x, *source_chirp_, tile, nullptr, buffers, loaded);
+  Multiply(x, *source_chirp_, tile, nullptr, space, loaded);
   return loaded;
 }
 
 // Returns the conjugate of the filtered spectrum, ready for the second DFT.
 View SweepRunner::Filter(const View& x, const SweepMemory& memory,
-                         const Tile& tile, const Buffers& buffers) const {
-  const View middle = tiling_.Split(buffers.middle);
-  dft_->Run(x, tile.columns, buffers.work, middle, *buffers.prefetch);
+                         const Tile& tile, const Workspace& space) const {
+  const View main = tiling_.Split(space.main);
+  dft_->Run(x, tile.columns, space.work, main, *space.prefetch);
   const bool real = sweep_.domain != Domain::kComplex;
   const View bins =
-      real ? Unpack(middle, tile, tiling_.Split(buffers.port)) : middle;
-  Multiply(bins, *filter_, tile, memory.filter, buffers, Conjugated(bins));
-  return real ? Pack(bins, tile, middle) : bins;
+      real ? Unpack(main, tile, tiling_.Split(space.other)) : main;
+  Multiply(bins, *filter_, tile, memory.filter, space, Conjugated(bins));
+  return real ? Pack(bins, tile, main) : bins;
 }
 
 void SweepRunner::Twiddle(const View& x, const Tile& tile,
@@ -278,10 +279,9 @@ void SweepRunner::Twiddle(const View& x, const Tile& tile,
 // `memory` holds the factor unless that has a table.
 void SweepRunner::Multiply(const View& x, const Factor& factor,
                            const Tile& tile, std::byte* memory,
-                           const Buffers& buffers, const View& out) const {
+                           const Workspace& space, const View& out) const {
   const Planes planes = {factor.table ? Data(factor.table) : memory};
-  tiling_.kernels->multiply(x,
-                            factor.transfer.Load(tile, planes, buffers.factor),
+  tiling_.kernels->multiply(x, factor.transfer.Load(tile, planes, space.factor),
                             {factor.transfer.packs(), tile.columns}, out);
 }
 

@@ -59,9 +59,9 @@ class SweepRunner {
     Table table;
   };
 
-  struct Buffers {
-    std::byte* port;    // Where a tile is loaded to and stored from.
-    std::byte* middle;  // Between two steps.
+  struct Workspace {
+    std::byte* main;
+    std::byte* other;
     std::byte* factor;
     std::byte* work;  // For the DFT.
     Prefetch* prefetch;
@@ -76,14 +76,14 @@ class SweepRunner {
 
   Tile TileAt(const internal::Strides& item, int64_t index) const;
   void RunTile(const SweepMemory& memory, const Tile& tile,
-               const Buffers& buffers) const;
+               const Workspace& space) const;
   View Load(const SweepMemory& memory, const Tile& tile,
-            const Buffers& buffers) const;
+            const Workspace& space) const;
   View Filter(const View& x, const SweepMemory& memory, const Tile& tile,
-              const Buffers& buffers) const;
+              const Workspace& space) const;
   void Twiddle(const View& x, const Tile& tile, const View& out) const;
   void Multiply(const View& x, const Factor& factor, const Tile& tile,
-                std::byte* memory, const Buffers& buffers,
+                std::byte* memory, const Workspace& space,
                 const View& out) const;
   View Unpack(const View& x, const Tile& tile, const View& out) const;
   View Pack(const View& x, const Tile& tile, const View& out) const;

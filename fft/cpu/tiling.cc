@@ -110,11 +110,14 @@ Tiling ChooseTiling(absl::Span<const Kernels> kernels, const Sweep& sweep,
   const auto consider = [&](const Tiling& tiling) {
     if (tiling.cycles < best.cycles) best = tiling;
   };
+  const int64_t length = DftLength(sweep);
   for (const Kernels& candidate : kernels) {
-    if (sweep.twiddle_length == 0 &&
-        Dft::FitsAlong(candidate, DftLength(sweep))) {
+    if (sweep.twiddle_length == 0 && Dft::FitsAlong(candidate, length)) {
       consider(TileAlongLoop(candidate, Lanes::kAlong, sweep, loops, 0));
     }
+  }
+  if (length > kLongestAcross && best.kernels != nullptr) return best;
+  for (const Kernels& candidate : kernels) {
     for (size_t i = 0; i < std::max<size_t>(1, loops.size()); ++i) {
       consider(TileAlongLoop(candidate, Lanes::kAcross, sweep, loops, i));
     }

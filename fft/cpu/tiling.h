@@ -16,6 +16,9 @@ namespace ndfft::cpu {
 // at the low end of today's cores, so that plans and their bits repeat.
 inline constexpr int64_t kCacheBytes = 512 << 10;
 
+// Longer DFTs would need too large a buffer to have lines across the lanes.
+inline constexpr int64_t kLongestAcross = 4096;
+
 // Neighbouring lines that are transformed together.
 struct Tile {
   internal::Strides first = {};  // The offsets of its first line.
