@@ -79,10 +79,12 @@ typename Api::Plan PlanTransform(const Workload& workload, const Tensor& from,
   };
   typename Api::Real* const real = nullptr;
   typename Api::Complex* const complex = nullptr;
-  if (HasRealInput(workload.kind))
+  if (HasRealInput(workload.kind)) {
     return plan(Api::kPlanFromReal, real, complex);
-  if (HasRealOutput(workload.kind))
+  }
+  if (HasRealOutput(workload.kind)) {
     return plan(Api::kPlanToReal, complex, real);
+  }
   return plan(Api::kPlanComplex, complex, complex,
               IsInverse(workload.kind) ? FFTW_BACKWARD : FFTW_FORWARD);
 }
@@ -105,11 +107,20 @@ typename Api::Plan PlanCopy(const Dims& shape, const Tensor& from,
 }
 
 template <typename Real>
-__attribute__((target_clones("avx2", "default"))) void ScaleAll(
-    const Tensor& tensor, Real scale) {
+__attribute__((always_inline)) inline void ScaleReals(const Tensor& tensor,
+                                                      Real scale) {
   Real* const values = static_cast<Real*>(tensor.data());
   const size_t count = SpannedBytes(tensor) / sizeof(Real);
   for (size_t i = 0; i < count; ++i) values[i] *= scale;
+}
+
+__attribute__((target_clones("avx2", "default"))) void ScaleAll(
+    const Tensor& tensor, double scale) {
+  if (RealDType(tensor.dtype()) == DType::kF64) {
+    ScaleReals(tensor, scale);
+  } else {
+    ScaleReals(tensor, static_cast<float>(scale));
+  }
 }
 
 template <typename Api>
@@ -143,7 +154,7 @@ absl::StatusOr<Contender> Make(const Workload& workload, const Tensor& input) {
   if (plan == nullptr) return absl::UnimplementedError("FFTW has no plan");
   if (pads) std::memset(source.data(), 0, SpannedBytes(source));
 
-  const auto scale = static_cast<typename Api::Real>(Scale(workload));
+  const double scale = Scale(workload);
   return [=]() -> absl::StatusOr<const Tensor*> {
     if (pads && destroys) std::memset(source.data(), 0, SpannedBytes(source));
     if (copy != nullptr) Api::kExecute(copy.get());

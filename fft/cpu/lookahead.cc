@@ -51,11 +51,8 @@ std::vector<int32_t> Footprint(const Port& port, int64_t points, Side lines) {
   return offsets;
 }
 
-uintptr_t Address(const std::byte* memory, const Port& port, int64_t offset,
-                  const internal::Strides& line) {
-  return reinterpret_cast<uintptr_t>(memory) +
-         LineDistance(port.placement, port.stride, offset, line) *
-             port.element.bytes();
+uintptr_t Address(const std::byte* memory, const Port& port, int64_t offset) {
+  return reinterpret_cast<uintptr_t>(memory) + offset * port.element.bytes();
 }
 
 }  // namespace
@@ -64,18 +61,16 @@ Lookahead::Lookahead(const internal::Sweep& sweep, const Tiling& tiling,
                      Ends ends, int visits)
     : source_(sweep.source), target_(sweep.target) {
   const int64_t count = tiling.columns * tiling.column_lines();
-  const auto footprint = [&](const Port& port, int64_t points, int64_t offset) {
-    return Footprint(port, points,
-                     {count, LineDistance(port.placement, port.stride, offset,
-                                          tiling.lines.strides)});
-  };
-  const internal::Strides& step = tiling.lines.strides;
   std::vector<int32_t> loads;
   std::vector<int32_t> stores;
-  if (ends.source)
-    loads = footprint(source_, sweep.source_points(), step.source);
-  if (ends.target)
-    stores = footprint(target_, sweep.target_points(), step.target);
+  if (ends.source) {
+    loads = Footprint(source_, sweep.source_points(),
+                      {count, SourceDistance(source_, tiling.lines)});
+  }
+  if (ends.target) {
+    stores = Footprint(target_, sweep.target_points(),
+                       {count, TargetDistance(target_, tiling.lines)});
+  }
 
   // The shorter list is stretched, so that both advance at an even pace.
   lines_.resize(std::max(loads.size(), stores.size()));
@@ -92,11 +87,13 @@ Lookahead::Lookahead(const internal::Sweep& sweep, const Tiling& tiling,
 
 Prefetch Lookahead::Of(const internal::Strides& line, const std::byte* source,
                        const std::byte* target) const {
-  return {.next = lines_.data(),
-          .end = lines_.data() + lines_.size(),
-          .source = Address(source, source_, line.source, line),
-          .target = Address(target, target_, line.target, line),
-          .rate = rate_};
+  if (lines_.empty()) return {};
+  return {
+      .next = lines_.data(),
+      .end = lines_.data() + lines_.size(),
+      .source = Address(source, source_, SourceDistance(source_, {1, line})),
+      .target = Address(target, target_, TargetDistance(target_, {1, line})),
+      .rate = rate_};
 }
 
 }  // namespace ndfft::cpu

@@ -225,6 +225,8 @@ void MoveLister::MovePoints(const Job& job, const Run& run, Range lines,
   const int64_t entry =
       run.base + run.sign * (FirstPosition(job.tile, lines.begin) +
                              points.begin * at.step);
+  const int64_t line_shift =
+      FirstPosition(job.tile, 1) - FirstPosition(job.tile, 0);
   const bool complex = port.element.parts == Parts::kInterleaved;
   const int planes = port.element.parts == Parts::kPlanar ? 2 : 1;
   for (int plane = 0; plane < planes; ++plane) {
@@ -236,8 +238,8 @@ void MoveLister::MovePoints(const Job& job, const Run& run, Range lines,
         .points = points.size(),
         .plane = plane,
         .memory = element_bytes_ * (lines.begin * line_offset + entry * stride),
-        .line_stride = element_bytes_ * LineDistance(at, run.sign * stride,
-                                                     line_offset, line_step_),
+        .line_stride =
+            element_bytes_ * (line_offset + run.sign * line_shift * stride),
         .point_stride = element_bytes_ * run.sign * at.step * stride,
         .buffer =
             points.begin * layout_.point_bytes + plane * layout_.part_bytes,

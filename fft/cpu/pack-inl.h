@@ -31,7 +31,7 @@ using Vector = hn::Vec<Tag<T>>;
 template <typename T>
 inline constexpr int kLanes = hn::MaxLanes(Tag<T>());
 inline constexpr int kVectorBytes = kLanes<float> * sizeof(float);
-inline constexpr int kPackBytes = 2 * kVectorBytes;
+inline constexpr int64_t kPackBytes = int64_t{2} * kVectorBytes;
 
 // The butterflies use plain operators, which the compiler's own vectors have.
 template <typename T>
@@ -224,10 +224,12 @@ class Reader {
   HWY_INLINE Pack<T> Load(const std::byte* from) const {
     if (format_ == Format::kSplit) return LoadSplit<T>(from, imag_);
     if constexpr (kHasHalfFormats<T>) {
-      if (format_ == Format::kF16)
+      if (format_ == Format::kF16) {
         return LoadInterleaved<T, hwy::float16_t>(from);
-      if (format_ == Format::kBF16)
+      }
+      if (format_ == Format::kBF16) {
         return LoadInterleaved<T, hwy::bfloat16_t>(from);
+      }
     }
     return LoadInterleaved<T, T>(from);
   }
@@ -252,10 +254,12 @@ class Writer {
     const Pack<T> z = {value.re * re_factor_, value.im * im_factor_};
     if (format_ == Format::kSplit) return StoreSplit<T>(z, to, imag_);
     if constexpr (kHasHalfFormats<T>) {
-      if (format_ == Format::kF16)
+      if (format_ == Format::kF16) {
         return StoreInterleaved<T, hwy::float16_t>(z, to);
-      if (format_ == Format::kBF16)
+      }
+      if (format_ == Format::kBF16) {
         return StoreInterleaved<T, hwy::bfloat16_t>(z, to);
+      }
     }
     StoreInterleaved<T, T>(z, to);
   }

@@ -9,6 +9,7 @@
 
 #include "absl/base/no_destructor.h"
 #include "absl/cleanup/cleanup.h"
+#include "absl/container/inlined_vector.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
@@ -29,7 +30,7 @@ using internal::Port;
 using internal::Slot;
 
 // Less work than this is not worth waking a thread for.
-constexpr double kTaskCycles = 60'000;
+constexpr double kTaskCycles = 100'000;
 // Enough tasks that a slow thread does not keep the others waiting.
 constexpr int64_t kTasksPerThread = 8;
 
@@ -98,23 +99,24 @@ Planes PlanesOf(const Port& port, const Addresses& at, std::byte* cell) {
 }
 
 SweepMemory MemoryOf(const internal::Sweep& sweep, const Addresses& addresses,
-                     const internal::Strides& item, std::byte* full_cell,
-                     std::byte* empty_cell) {
-  SweepMemory memory = {
-      .source = PlanesOf(sweep.source, addresses, full_cell),
-      .target = PlanesOf(sweep.target, addresses, empty_cell),
-      .window = Bytes(addresses.second, 0),
-      .filter = Bytes(addresses.scratch,
-                      sweep.filter ? sweep.filter->byte_offset : 0),
-      .item = item};
-  if (sweep.source.slot == Slot::kCell) memory.item.source = 0;
-  if (sweep.target.slot == Slot::kCell) memory.item.target = 0;
-  return memory;
+                     std::byte* full_cell, std::byte* empty_cell) {
+  return {.source = PlanesOf(sweep.source, addresses, full_cell),
+          .target = PlanesOf(sweep.target, addresses, empty_cell),
+          .window = Bytes(addresses.second, 0),
+          .filter = Bytes(addresses.scratch,
+                          sweep.filter ? sweep.filter->byte_offset : 0)};
+}
+
+// Every item uses the same cells.
+internal::Strides Within(const internal::Sweep& sweep, internal::Strides item) {
+  if (sweep.source.slot == Slot::kCell) item.source = 0;
+  if (sweep.target.slot == Slot::kCell) item.target = 0;
+  return item;
 }
 
 absl::Status RunSweep(const SweepRunner& sweep, const SweepMemory& memory,
                       int threads) {
-  return Share(threads, sweep.tiles(), sweep.tiling().cycles,
+  return Share(threads, sweep.tiling().tiles(), sweep.tiling().cycles,
                [&](int64_t begin, int64_t end) {
                  HostMemory& buffers = OwnMemory().buffers;
                  NDFFT_RETURN_IF_ERROR(Reserve(buffers, sweep.buffer_bytes()));
@@ -151,8 +153,7 @@ absl::StatusOr<PassRunner> PassRunner::Create(absl::Span<const Kernels> kernels,
 absl::Status PassRunner::Run(const Addresses& addresses, int threads) const {
   if (sweeps_.size() == 1) {
     const SweepRunner& sweep = sweeps_[0];
-    return RunSweep(sweep,
-                    MemoryOf(sweep.sweep(), addresses, {}, nullptr, nullptr),
+    return RunSweep(sweep, MemoryOf(sweep.sweep(), addresses, nullptr, nullptr),
                     threads);
   }
   // Threads take whole items. Those left over after the last full round are
@@ -172,19 +173,26 @@ absl::Status PassRunner::Run(const Addresses& addresses, int threads) const {
 
 absl::Status PassRunner::RunItems(const Addresses& addresses, int64_t begin,
                                   int64_t end, int threads) const {
+  if (begin == end) return absl::OkStatus();
   HostMemory& cells = OwnMemory().cells;
   NDFFT_RETURN_IF_ERROR(Reserve(cells, cell_bytes_ * (sweeps_.size() - 1)));
-  for (int64_t index = begin; index < end; ++index) {
-    internal::Strides item;
-    Advance(item, pass_.outer, index);
-    std::byte* full = nullptr;
-    std::byte* empty = cells.data();
-    for (const SweepRunner& sweep : sweeps_) {
-      NDFFT_RETURN_IF_ERROR(
-          RunSweep(sweep, MemoryOf(sweep.sweep(), addresses, item, full, empty),
-                   threads));
-      if (&sweep != &sweeps_.back())
-        full = std::exchange(empty, empty + cell_bytes_);
+  absl::InlinedVector<SweepMemory, 3> memories;
+  std::byte* full = nullptr;
+  for (const internal::Sweep& sweep : pass_.sweeps) {
+    std::byte* const empty = cells.data() + memories.size() * cell_bytes_;
+    memories.push_back(MemoryOf(sweep, addresses, full, empty));
+    full = empty;
+  }
+  // Each turn finds one item and runs the one before.
+  for (int64_t index = begin; index <= end; ++index) {
+    internal::Strides next;
+    Advance(next, pass_.outer, index);
+    for (size_t i = 0; i < sweeps_.size(); ++i) {
+      SweepMemory& memory = memories[i];
+      memory.item =
+          std::exchange(memory.next_item, Within(pass_.sweeps[i], next));
+      if (index > begin)
+        NDFFT_RETURN_IF_ERROR(RunSweep(sweeps_[i], memory, threads));
     }
   }
   return absl::OkStatus();

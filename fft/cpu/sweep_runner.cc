@@ -59,17 +59,9 @@ SweepRunner::SweepRunner(const Sweep& sweep, const Tiling& tiling)
                        .points = sweep.target_points(),
                        .stores = true,
                        .real = HasRealTarget(sweep),
-                       .roles = {&Strides::target, &Strides::target_imag}}) {
-  const int64_t extent = tiling.lines.extent;
-  const int64_t tile_lines = tiling.columns * tiling.column_lines();
-  const int64_t rest = extent % tiling.column_lines();
-  if (rest != 0) last_lines_ = std::min(extent, tiling.column_lines() + rest);
-  row_tiles_ = (extent - last_lines_ + tile_lines - 1) / tile_lines +
-               (rest != 0 ? 1 : 0);
-  tiles_ = row_tiles_ * Count(tiling.others);
-  columns_ = std::max<int64_t>(tiling.columns, rest != 0 ? 2 : 1);
-  pitch_ = WholeCacheLines(columns_ * tiling.Split(nullptr).column);
-}
+                       .roles = {&Strides::target, &Strides::target_imag}}),
+      pitch_(WholeCacheLines(tiling.most_columns() *
+                             tiling.Split(nullptr).column)) {}
 
 absl::StatusOr<SweepRunner> SweepRunner::Create(const Sweep& sweep,
                                                 const Tiling& tiling,
@@ -165,44 +157,17 @@ void SweepRunner::ListTables(TableSizes& sizes) const {
 
 void SweepRunner::Run(const SweepMemory& memory, int64_t begin, int64_t end,
                       std::byte* buffers) const {
+  const int64_t tiles = tiling_.tiles();
   Prefetch prefetch;
   const Workspace space = {buffers, buffers + pitch_, buffers + 2 * pitch_,
                            buffers + 3 * pitch_, &prefetch};
-  Tile tile = TileAt(memory.item, begin);
-  for (int64_t index = begin + 1; index < end; ++index) {
-    const Tile next = TileAt(memory.item, index);
-    prefetch =
-        lookahead_.Of(next.first, memory.source.real, memory.target.real);
-    RunTile(memory, tile, space);
-    tile = next;
+  for (int64_t index = begin; index < end; ++index) {
+    prefetch = lookahead_.Of(index + 1 == tiles
+                                 ? memory.next_item
+                                 : tiling_.TileAt(memory.item, index + 1).first,
+                             memory.source.real, memory.target.real);
+    RunTile(memory, tiling_.TileAt(memory.item, index), space);
   }
-  prefetch = {};
-  RunTile(memory, tile, space);
-}
-
-// If the lanes do not divide a row of lines, its last two columns overlap. They
-// share a tile, so that both are loaded before either is stored.
-Tile SweepRunner::TileAt(const Strides& item, int64_t index) const {
-  const int64_t lanes = tiling_.column_lines();
-  Tile tile = {.first = item, .spacing = lanes};
-  if (index >= row_tiles_) {
-    Advance(tile.first, tiling_.others, index / row_tiles_);
-    index %= row_tiles_;
-  }
-  const int64_t plain_lines = tiling_.lines.extent - last_lines_;
-  const int64_t tile_lines = tiling_.columns * lanes;
-  const int64_t first = std::min(index * tile_lines, plain_lines);
-  Advance(tile.first, tiling_.lines.strides, first);
-  if (first < plain_lines) {
-    tile.lines = std::min(tile_lines, plain_lines - first);
-    tile.columns =
-        tile.lines == tile_lines ? tiling_.columns : tile.lines / lanes;
-  } else if (last_lines_ > lanes) {
-    tile = {tile.first, 2 * lanes, 2, last_lines_ - lanes};
-  } else {
-    tile.lines = last_lines_;
-  }
-  return tile;
 }
 
 // A tile stays in one buffer, except that the steps of a real DFT lead to the
@@ -218,8 +183,7 @@ void SweepRunner::RunTile(const SweepMemory& memory, const Tile& tile,
   const bool unpacks = sweep_.domain == Domain::kRealToComplex && !filter_;
   const bool twiddles = sweep_.twiddle_length != 0;
   std::byte* const buffer = unpacks ? space.other : space.main;
-  const View target = target_.Locate(tile, memory.target, buffer);
-  View out = target;
+  View out = target_.Locate(tile, memory.target, buffer);
   out.scale = sweep_.scale;
   out.conjugate =
       target_chirp_ || (sweep_.target.conjugate && !HasRealTarget(sweep_));
@@ -228,6 +192,7 @@ void SweepRunner::RunTile(const SweepMemory& memory, const Tile& tile,
   if (unpacks) Unpack(main, tile, twiddles ? other : out);
   if (twiddles) Twiddle(unpacks ? other : main, tile, out);
   if (target_chirp_) {
+    const View target = target_.Locate(tile, memory.target, buffer);
     Multiply(target, *target_chirp_, tile, nullptr, space,
              sweep_.target.conjugate ? Conjugated(target) : target);
   }
@@ -236,17 +201,20 @@ void SweepRunner::RunTile(const SweepMemory& memory, const Tile& tile,
 
 View SweepRunner::Load(const SweepMemory& memory, const Tile& tile,
                        const Workspace& space) const {
-  const View loaded = source_.Load(tile, memory.source, space.main);
+  View x = source_.Load(tile, memory.source, space.main);
   if (window_) {
-    tiling_.kernels->taper(loaded,
+    tiling_.kernels->taper(x,
                            window_->Load(tile, {memory.window}, space.factor),
                            {source_.packs(), tile.columns});
   }
-  View x = loaded;
-  x.conjugate = sweep_.source.conjugate && !HasRealSource(sweep_);
-  if (!source_chirp_) return x;
-  Multiply(x, *source_chirp_, tile, nullptr, space, loaded);
-  return loaded;
+  const bool conjugate = sweep_.source.conjugate && !HasRealSource(sweep_);
+  if (source_chirp_) {
+    Multiply(conjugate ? Conjugated(x) : x, *source_chirp_, tile, nullptr,
+             space, x);
+  } else {
+    x.conjugate = conjugate;
+  }
+  return x;
 }
 
 // Returns the conjugate of the filtered spectrum, ready for the second DFT.

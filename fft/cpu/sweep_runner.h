@@ -26,6 +26,7 @@ struct SweepMemory {
   std::byte* window = nullptr;
   std::byte* filter = nullptr;  // Unless the filter is a table.
   internal::Strides item = {};
+  internal::Strides next_item = {};  // Only to be prefetched.
 };
 
 // The size of each table that a plan holds, by its address.
@@ -35,6 +36,7 @@ using TableSizes = absl::flat_hash_map<const void*, size_t>;
 // run with it. Immutable.
 class SweepRunner {
  public:
+  // `far` says which ends are worth prefetching.
   static absl::StatusOr<SweepRunner> Create(const internal::Sweep& sweep,
                                             const Tiling& tiling,
                                             Lookahead::Ends far);
@@ -46,9 +48,8 @@ class SweepRunner {
 
   const internal::Sweep& sweep() const { return sweep_; }
   const Tiling& tiling() const { return tiling_; }
-  int64_t tiles() const { return tiles_; }
   int64_t buffer_bytes() const {
-    return 3 * pitch_ + columns_ * dft_->column_bytes();
+    return 3 * pitch_ + tiling_.most_columns() * dft_->column_bytes();
   }
   void ListTables(TableSizes& sizes) const;
 
@@ -74,7 +75,6 @@ class SweepRunner {
   absl::StatusOr<Factor> ChirpFactor(const internal::Port& port,
                                      int64_t points) const;
 
-  Tile TileAt(const internal::Strides& item, int64_t index) const;
   void RunTile(const SweepMemory& memory, const Tile& tile,
                const Workspace& space) const;
   View Load(const SweepMemory& memory, const Tile& tile,
@@ -92,6 +92,7 @@ class SweepRunner {
   Tiling tiling_;
   Transfer source_;
   Transfer target_;
+  int64_t pitch_;  // Of the first three buffers.
   std::optional<Transfer> window_;
   std::optional<Factor> source_chirp_;
   std::optional<Factor> filter_;
@@ -101,12 +102,6 @@ class SweepRunner {
   Table pair_roots_;
   Table twiddle_roots_;
   Table lane_twiddles_;
-
-  int64_t last_lines_ = 0;  // Those of the tile that ends a ragged row.
-  int64_t row_tiles_ = 0;
-  int64_t tiles_ = 0;
-  int64_t columns_ = 0;  // The most in any tile.
-  int64_t pitch_ = 0;    // Of the first three buffers.
 };
 
 }  // namespace ndfft::cpu

@@ -37,12 +37,8 @@ constexpr int64_t kFarBytes = kCacheBytes / 2;
 constexpr int64_t kShortestRow = 128;
 constexpr int64_t kLongestRow = 512;
 
-bool LanesAreNeighbours(const Port& port, int64_t offset, const Loop& lines) {
-  return std::abs(LineDistance(port.placement, port.stride, offset,
-                               lines.strides)) <= 1;
-}
-
-double MoveCycles(const Port& port, int64_t offset, const Tiling& tiling) {
+// `distance` lies between neighbouring lines.
+double MoveCycles(const Port& port, int64_t distance, const Tiling& tiling) {
   const bool contiguous = port.stride == 1 && port.placement.step == 1;
   const double gather = kGatherCyclesPerLane * tiling.kernels->lanes;
   // A strided line alone uses little of each cache line that it touches.
@@ -50,44 +46,44 @@ double MoveCycles(const Port& port, int64_t offset, const Tiling& tiling) {
   if (tiling.lines.extent < tiling.kernels->lanes) {
     return kGatherCyclesPerLane * static_cast<double>(tiling.lines.extent);
   }
-  if (LanesAreNeighbours(port, offset, tiling.lines)) return 0;
+  if (std::abs(distance) <= 1) return 0;
   return contiguous ? kTransposeCycles : gather;
 }
 
 int64_t TileColumns(const Sweep& sweep, const Tiling& tiling) {
   const int64_t bytes = tiling.packs * tiling.kernels->pack_bytes();
   int64_t columns = kNearBytes / bytes;
-  const internal::Strides& step = tiling.lines.strides;
   if (tiling.lanes == Lanes::kAcross &&
-      (LanesAreNeighbours(sweep.source, step.source, tiling.lines) ||
-       LanesAreNeighbours(sweep.target, step.target, tiling.lines))) {
+      (std::abs(SourceDistance(sweep.source, tiling.lines)) <= 1 ||
+       std::abs(TargetDistance(sweep.target, tiling.lines)) <= 1)) {
     const int64_t pack = tiling.kernels->pack_bytes();
     columns = std::max(
         columns,
         std::clamp(kFarBytes / bytes, kShortestRow / pack, kLongestRow / pack));
   }
-  return std::max<int64_t>(
-      1, std::min(columns, tiling.lines.extent / tiling.column_lines()));
+  return columns;
 }
 
 double Cycles(const Sweep& sweep, const Tiling& tiling) {
   const auto packs = static_cast<double>(tiling.packs);
-  const internal::Strides& step = tiling.lines.strides;
   double per_pack =
       kCyclesPerBit * std::log2(2 * sweep.length) * (sweep.filter ? 2 : 1);
   if (tiling.packs * tiling.kernels->pack_bytes() > kFarBytes) per_pack *= 2;
-  per_pack += MoveCycles(sweep.source, step.source, tiling) +
-              MoveCycles(sweep.target, step.target, tiling);
+  per_pack += MoveCycles(sweep.source,
+                         SourceDistance(sweep.source, tiling.lines), tiling) +
+              MoveCycles(sweep.target,
+                         TargetDistance(sweep.target, tiling.lines), tiling);
   if (tiling.kernels->vector_bytes() > 32) per_pack *= kWideSlowdown;
   if (tiling.kernels->vector_bytes() < 32) per_pack *= kBaselineSlowdown;
   const double columns = std::ceil(static_cast<double>(tiling.lines.extent) /
                                    static_cast<double>(tiling.column_lines()));
-  return static_cast<double>(Count(tiling.others)) * columns *
-         (packs * per_pack + kTileCycles / static_cast<double>(tiling.columns));
+  return static_cast<double>(Count(tiling.others)) *
+         (columns * packs * per_pack +
+          kTileCycles * static_cast<double>(tiling.row_tiles));
 }
 
-Tiling TileAlongLoop(const Kernels& kernels, Lanes lanes, const Sweep& sweep,
-                     const Loops& loops, size_t index) {
+Tiling TileLoop(const Kernels& kernels, Lanes lanes, const Sweep& sweep,
+                const Loops& loops, size_t index) {
   Tiling tiling = {
       .kernels = &kernels,
       .lanes = lanes,
@@ -97,12 +93,44 @@ Tiling TileAlongLoop(const Kernels& kernels, Lanes lanes, const Sweep& sweep,
     tiling.lines = loops[index];
     tiling.others.erase(tiling.others.begin() + index);
   }
-  tiling.columns = TileColumns(sweep, tiling);
+  const int64_t extent = tiling.lines.extent;
+  const int64_t width = tiling.column_lines();
+  const bool ragged = extent % width != 0;
+  if (ragged) tiling.ragged_lines = std::min(extent, width + extent % width);
+  const int64_t plain_columns = (extent - tiling.ragged_lines) / width;
+  tiling.columns =
+      std::max<int64_t>(1, std::min(TileColumns(sweep, tiling), plain_columns));
+  tiling.row_tiles =
+      (plain_columns + tiling.columns - 1) / tiling.columns + (ragged ? 1 : 0);
   tiling.cycles = Cycles(sweep, tiling);
   return tiling;
 }
 
 }  // namespace
+
+// If the lanes do not divide a row of lines, its last two columns overlap. They
+// share a tile, so that both are loaded before either is stored.
+Tile Tiling::TileAt(const internal::Strides& item, int64_t index) const {
+  const int64_t width = column_lines();
+  Tile tile = {.first = item, .spacing = width};
+  if (index >= row_tiles) {
+    Advance(tile.first, others, index / row_tiles);
+    index %= row_tiles;
+  }
+  const int64_t plain_lines = lines.extent - ragged_lines;
+  const int64_t tile_lines = columns * width;
+  const int64_t first = std::min(index * tile_lines, plain_lines);
+  Advance(tile.first, lines.strides, first);
+  if (first < plain_lines) {
+    tile.lines = std::min(tile_lines, plain_lines - first);
+    tile.columns = tile.lines == tile_lines ? columns : tile.lines / width;
+  } else if (ragged_lines > width) {
+    tile = {tile.first, 2 * width, 2, ragged_lines - width};
+  } else {
+    tile.lines = ragged_lines;
+  }
+  return tile;
+}
 
 Tiling ChooseTiling(absl::Span<const Kernels> kernels, const Sweep& sweep,
                     const Loops& loops) {
@@ -113,13 +141,13 @@ Tiling ChooseTiling(absl::Span<const Kernels> kernels, const Sweep& sweep,
   const int64_t length = DftLength(sweep);
   for (const Kernels& candidate : kernels) {
     if (sweep.twiddle_length == 0 && Dft::FitsAlong(candidate, length)) {
-      consider(TileAlongLoop(candidate, Lanes::kAlong, sweep, loops, 0));
+      consider(TileLoop(candidate, Lanes::kAlong, sweep, loops, 0));
     }
   }
   if (length > kLongestAcross && best.kernels != nullptr) return best;
   for (const Kernels& candidate : kernels) {
     for (size_t i = 0; i < std::max<size_t>(1, loops.size()); ++i) {
-      consider(TileAlongLoop(candidate, Lanes::kAcross, sweep, loops, i));
+      consider(TileLoop(candidate, Lanes::kAcross, sweep, loops, i));
     }
   }
   return best;

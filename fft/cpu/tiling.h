@@ -37,10 +37,18 @@ struct Tiling {
   int64_t packs = 1;            // In a column, for the complex DFT.
   int64_t columns = 1;          // In a full tile.
   double cycles = 0;            // An estimate for all lines, in cache.
+  // The lines of the tile that ends a row, if the lanes do not divide it.
+  int64_t ragged_lines = 0;
+  int64_t row_tiles = 1;
 
   int64_t column_lines() const {
     return lanes == Lanes::kAcross ? kernels->lanes : 1;
   }
+  int64_t tiles() const { return row_tiles * Count(others); }
+  int64_t most_columns() const {
+    return ragged_lines > column_lines() && columns == 1 ? 2 : columns;
+  }
+  Tile TileAt(const internal::Strides& item, int64_t index) const;
 
   // A buffer with the parts apart. Along a line they are two planes, so that a
   // pack may start at any point. The odd pack in a column holds the last bin of
@@ -74,14 +82,6 @@ inline int64_t CellBytes(const internal::Pass& pass) {
 // The length of the complex DFT within a sweep.
 inline int64_t DftLength(const internal::Sweep& sweep) {
   return sweep.length / (sweep.domain == internal::Domain::kComplex ? 1 : 2);
-}
-
-// The elements between the same points of neighbouring lines. `stride` lies
-// between entries, and `offset` is the loop's stride for that memory.
-inline int64_t LineDistance(const internal::Placement& at, int64_t stride,
-                            int64_t offset, const internal::Strides& loop) {
-  return offset + stride * ((at.step > 1 ? loop.phase : 0) +
-                            (at.framed ? loop.origin : 0));
 }
 
 inline void Advance(internal::Strides& offsets, const internal::Strides& step,

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <iterator>
 #include <optional>
 
 #include "ndfft/fft/cpu/kernels.h"
@@ -40,9 +41,12 @@ Transfer::Transfer(const Tiling& tiling, const End& end)
       lister_(tiling, end),
       direct_(DirectView(tiling)) {
   if (direct_ || !lister_.IsUniform()) return;
-  usual_lines_ = std::min(tiling.lines.extent, tiling.columns * column_lines_);
-  lister_.List({.lines = usual_lines_, .columns = tiling.columns},
-               [&](const Move& move) { usual_moves_.push_back(move); });
+  for (Listed& listed : listed_) {
+    const int64_t columns = &listed == listed_ ? tiling.columns : 1;
+    listed.lines = std::min(tiling.lines.extent, columns * column_lines_);
+    lister_.List({.lines = listed.lines, .columns = columns},
+                 [&](const Move& move) { listed.moves.push_back(move); });
+  }
 }
 
 std::optional<View> Transfer::DirectView(const Tiling& tiling) const {
@@ -104,8 +108,10 @@ void Transfer::RunMoves(const Tile& tile, const Planes& memory,
   const auto run = [&](const Move& move) {
     move.mover(move.grid, move.plane == 0 ? first.real : first.imag, buffer);
   };
-  if (tile.lines == usual_lines_) {
-    std::ranges::for_each(usual_moves_, run);
+  const auto* const listed =
+      std::ranges::find(listed_, tile.lines, &Listed::lines);
+  if (listed != std::end(listed_)) {
+    std::ranges::for_each(listed->moves, run);
   } else {
     lister_.List(tile, run);
   }

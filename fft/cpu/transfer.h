@@ -85,9 +85,12 @@ class Transfer {
   MoveLister lister_;
   std::optional<View> direct_;  // With columns one line apart.
 
-  // The moves of a full tile, if they never change.
-  int64_t usual_lines_ = 0;
-  std::vector<Move> usual_moves_;
+  // The moves of a full tile and of one column, if they never change.
+  struct Listed {
+    int64_t lines = 0;
+    std::vector<Move> moves = {};
+  };
+  Listed listed_[2];
 };
 
 }  // namespace ndfft::cpu

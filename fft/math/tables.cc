@@ -19,11 +19,13 @@
 namespace ndfft::internal {
 namespace {
 
-using Precise = Complex<long double>;
+// Its eleven spare bits make the last rounding the only one that counts.
+using Wide = long double;  // NOLINT(google-runtime-float)
+using Precise = Complex<Wide>;
 
 // The cosine and sine of `steps` / n eighths of a turn.
 Precise Angle(int64_t steps, int64_t n) {
-  const long double angle = std::numbers::pi_v<long double> / 4 * steps / n;
+  const Wide angle = std::numbers::pi_v<Wide> / 4 * steps / n;
   return {std::cos(angle), std::sin(angle)};
 }
 

@@ -81,7 +81,7 @@ class HostTable {
 // to 2^34. Multiples of a quarter turn are exact.
 Complex<double> Root(int64_t k, int64_t n);
 
-// Root(k, n) for many k, ten times as fast and as accurate.
+// Root(k, n) for many k, just as accurate and much faster.
 class Roots {
  public:
   // Takes time and memory in proportion to the square root of n.

@@ -13,7 +13,8 @@ namespace {
 
 // The larger error of the parts of z, as exp(-2 pi i k / n).
 double Error(Complex<double> z, int64_t k, int64_t n) {
-  const long double angle = -2 * std::numbers::pi_v<long double> * k / n;
+  using Wide = long double;  // NOLINT(google-runtime-float)
+  const Wide angle = -2 * std::numbers::pi_v<Wide> * k / n;
   return static_cast<double>(std::fmax(std::abs(z.re - std::cos(angle)),
                                        std::abs(z.im - std::sin(angle))));
 }
