@@ -8,6 +8,7 @@
 #include "absl/status/status.h"
 #include "absl/types/span.h"
 #include "ndfft/fft/operands.h"
+#include "ndfft/fft/planner/transform.h"
 #include "ndfft/tensor/tensor_spec.h"
 
 namespace ndfft::internal {
@@ -16,8 +17,9 @@ namespace ndfft::internal {
 absl::Status CheckWritable(const TensorSpec& output);
 absl::Status CheckWritable(Planes output);
 
-// Whether the input's range meets the output's, without being the same view.
-bool NeedsCopy(Planes input, Planes output);
+// Whether the input's range meets the output's, and `transform` cannot run in
+// place on them.
+bool NeedsCopy(const Transform& transform, Planes input, Planes output);
 
 // Whether `bytes` meet the range of a plane.
 bool Touches(absl::Span<const std::byte> bytes, Planes planes);

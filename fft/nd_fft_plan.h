@@ -85,10 +85,10 @@ class NdFftPlan {
   // Writes the result to `output`, whose strides, sorted by size, must each
   // exceed the span of the smaller ones. Its planes must not share an element.
   //
-  // Identical views run in place. Any other overlap of input and output costs a
-  // copy. Otherwise, with the planned layouts and a workspace, the call
-  // allocates nothing and only enqueues, so a CUDA graph can capture it. The
-  // graph then keeps the plan's tables alive.
+  // Identical views run in place, except in the adjoint of a truncation. Any
+  // other overlap of input and output costs a copy. Otherwise, with the planned
+  // layouts and a workspace, the call allocates nothing and only enqueues, so a
+  // CUDA graph can capture it. The graph then keeps the plan's tables alive.
   absl::Status ExecuteInto(const Tensor& input, const Tensor& output,
                            const ExecuteOptions& options = {}) const;
   absl::Status ExecuteInto(const PlanarTensor& input,

@@ -115,6 +115,25 @@ TEST_P(AdjointTest, TakenTwiceIsThePlan) {
   });
 }
 
+// The input is a real half spectrum, cut to 5 bins, and as long as its signal.
+TEST_P(AdjointTest, OfATruncationMayOverwriteItsInput) {
+  RunOnce([](Trial& trial) {
+    const Tensor x = Draw(trial, kF32, {8});
+    NDFFT_ASSERT_OK_AND_ASSIGN(
+        const NdFftPlan plan,
+        NdFftPlan::Create(x, kRealInverse, trial.On({.lengths = {8}})));
+    HostArray expected =
+        ReferenceFft(*ReadBack(x), kRealForward, {.norm = FftNorm::kForward});
+    expected.shape = {8};
+    expected.values.resize(8);
+    for (int k = 0; k < 5; ++k) {
+      expected.values[k] = expected.values[k].real() * (k % 4 == 0 ? 1 : 2);
+    }
+    NDFFT_ASSERT_OK(plan.Adjoint().value().ExecuteInto(x, x));
+    EXPECT_THAT(x, IsCloseTo(expected, ErrorBound(kF32, {8})));
+  });
+}
+
 // Input and output are random views of one allocation.
 TEST_P(PlanTest, AnyOverlapGivesTheRightResult) {
   RunCases({.cpu = 200, .gpu = 16, .cufft = 8}, [](Trial& trial) {

@@ -94,7 +94,9 @@ absl::Status Plan::Run(Planes input, Planes output,
     NDFFT_RETURN_IF_ERROR(CheckWritable(output));
   }
   NDFFT_RETURN_IF_ERROR(CheckWorkspace(workspace, input, output));
-  if (NeedsCopy(input, output)) return RunOnCopy(input, output, workspace);
+  if (NeedsCopy(transform_, input, output)) {
+    return RunOnCopy(input, output, workspace);
+  }
   if (!planned_output || !HasLayout(input, transform_.input)) {
     return RunVariant(input, output, workspace);
   }

@@ -116,6 +116,30 @@ TEST_P(ConvolveTest, EveryKindOfPass) {
       [&](Trial& trial) { Check(cases[trial.number()], trial); }, all);
 }
 
+// Large enough for a GPU to chain sweeps. A sample of the batch is checked.
+TEST_P(ConvolveTest, ChainedPasses) {
+  const auto check = [](Trial& trial) {
+    const auto draw = [&](DimSpan shape) {
+      return RandomTensor(trial.stream, kF32, RowMajorLayout(shape),
+                          trial.random)
+          .value();
+    };
+    const auto sample = [](const Tensor& all) {
+      return *ReadBack(*all.Slice(0, 1, 200, 11));
+    };
+    const Tensor images = draw({200, 240, 240});
+    const Tensor taps = draw({1, 17, 17});
+    const ConvolveOptions options = {.axes = {1, 2}};
+    NDFFT_ASSERT_OK_AND_ASSIGN(const Tensor result,
+                               Convolve(images, taps, options));
+    EXPECT_THAT(
+        sample(result),
+        IsAccurate(ReferenceConvolve(sample(images), *ReadBack(taps), options),
+                   {.transforms = 2}));
+  };
+  RunCases({.gpu = 1}, check, /*total=*/1);
+}
+
 TEST_P(ConvolveTest, ShapesAndRefusals) {
   RunOnce([](Trial& trial) {
     const auto zeros = [&](DimSpan shape, DType dtype = kF32) {

@@ -7,6 +7,7 @@
 
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
+#include "ndfft/fft/nd_fft_plan.h"
 #include "ndfft/testing/host_array.h"
 #include "ndfft/testing/layouts.h"
 #include "ndfft/testing/matchers.h"
@@ -15,6 +16,10 @@
 #include "ndfft/testing/suite/checks.h"
 #include "ndfft/testing/suite/fft_case.h"
 #include "ndfft/testing/suite/fixture.h"
+
+#ifdef NDFFT_HAS_CUDA
+#include "ndfft/runtime/cuda/gpu.h"
+#endif
 
 namespace ndfft::testing {
 namespace {
@@ -30,6 +35,12 @@ FftCase Dense(FftKind kind, DType dtype, DimSpan shape, FftOptions options) {
 
 FftCase Planar(FftCase fft) {
   fft.imag_layout = fft.layout;
+  return fft;
+}
+
+FftCase Sampled(FftCase fft, int64_t step, int dim = 0) {
+  fft.checked_step = step;
+  fft.checked_dim = dim;
   return fft;
 }
 
@@ -108,10 +119,12 @@ TEST_P(FftTest, EveryKindOfPass) {
       Dense(kComplexForward, kC64, {3, 1009}, last),
       Dense(kHermitianForward, kC128, {3, 64}, {.axes = {1}, .lengths = {127}}),
       Dense(kRealForward, kF32, {40'009}, last),
+      // Chained through L2. Only a real GPU needs a case this large.
+      Sampled(Dense(kComplexForward, kC64, {40, 512, 512}, planes), 13),
   };
   const int64_t all = std::ssize(cases);
   RunCases(
-      {all, all, all, all},
+      {.cpu = all - 1, .gpu = all, .cufft = all - 1, .emulator = all - 1},
       [&](Trial& trial) { CheckFft(cases[trial.number()], trial); }, all);
 }
 
@@ -138,6 +151,46 @@ TEST_P(FftTest, LargeArrays) {
   RunCases(
       {.cpu = 3, .gpu = all, .cufft = 3},
       [&](Trial& trial) { CheckFft(cases[trial.number()], trial); }, all);
+}
+
+void ExpectChainedOnSm90([[maybe_unused]] Device device,
+                         [[maybe_unused]] const FftCase& fft) {
+#ifdef NDFFT_HAS_CUDA
+  if (gpu::GetLimits(device).value().sm != 90) return;
+  NDFFT_ASSERT_OK_AND_ASSIGN(
+      const NdFftPlan plan,
+      NdFftPlan::Create(device, {fft.dtype, fft.layout.shape}, fft.kind,
+                        fft.options));
+  EXPECT_THAT(plan.Explain(), ::testing::HasSubstr("chained through L2"));
+#endif
+}
+
+// A GPU chains sweeps only for many items, with more traffic than its L2 holds.
+TEST_P(FftTest, ChainedPasses) {
+  const FftOptions rows = {.axes = {1}};
+  const FftOptions planes = {.axes = {1, 2}};
+  const FftCase plain =
+      Sampled(Dense(kComplexForward, kC64, {40, 512, 512}, planes), 3);
+  FftCase in_place = plain;
+  in_place.route = Route::kInPlace;
+  const std::vector<FftCase> cases = {
+      plain,
+      in_place,
+      Planar(plain),
+      Sampled(Dense(kComplexInverse, kC128, {80, 256, 256}, planes), 3),
+      Sampled(Dense(kRealForward, kF16, {400, 256, 256}, planes), 11),
+      Sampled(Dense(kRealInverse, kC64, {400, 256, 129}, planes), 11),
+      Sampled(Dense(kComplexForward, kC64, {48, 262'144}, rows), 5),
+      Sampled(Dense(kRealForward, kF32, {8, 90, 180, 768}, planes), 37, 3),
+      Sampled(Dense(kComplexForward, kC64, {200, 40'009}, rows), 11),
+  };
+  const auto check = [&](Trial& trial) {
+    if (trial.number() == 0 && device().is_cuda()) {
+      ExpectChainedOnSm90(device(), plain);
+    }
+    CheckFft(cases[trial.number()], trial);
+  };
+  RunCases({.gpu = kEndless}, check, std::ssize(cases));
 }
 
 TEST_P(FftTest, HalfTypesMeetTheirBounds) {

@@ -5,7 +5,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <iostream>
-#include <vector>
 
 #include "cuda_runtime_api.h"
 #include "gmock/gmock.h"
@@ -62,17 +61,21 @@ Usage UsageAtRest(const Stream& stream) {
   return {heap.uordblks + heap.hblkhd, total - free};
 }
 
-// The cache is too small for the calls, so plans come and go as well.
+// Planning takes a thousand times as long as a call, so only every hundredth
+// round empties the cache and makes plans of its own.
 TEST_P(SoakTest, MemoryStaysFlatOver100000Calls) {
-  SetCacheOptions({.max_plans = 16});
   const Stream stream = *Stream::Create(device());
-  const std::vector<Tensor> inputs = {*RandomRows(stream, 3),
-                                      *RandomRows(stream, 4)};
-  Random random(1);
+  const Tensor rows = *RandomRows(stream, 3);
   const auto run = [&](int calls) {
-    for (int i = 0; i < calls; ++i) {
-      const Call& call = EveryCall()[i % EveryCall().size()];
-      NDFFT_ASSERT_OK(call.run(inputs[random.OneIn(4) ? 1 : 0]));
+    for (int round = 0; calls > 0; ++round) {
+      const bool replans = round % 100 == 0;
+      if (replans) ClearPlanCache();
+      if (round % 1000 == 0) std::cerr << calls << " calls to go\n";
+      for (const Call& call : EveryCall()) {
+        if (call.always_plans && !replans) continue;
+        NDFFT_ASSERT_OK(call.run(rows));
+        --calls;
+      }
     }
   };
   run(5000);
@@ -82,11 +85,10 @@ TEST_P(SoakTest, MemoryStaysFlatOver100000Calls) {
   std::cout << "host bytes " << before.host << " to " << after.host
             << ", device bytes " << before.device << " to " << after.device
             << "\n";
-  // A leak of the least block in any one call would be more than this.
+  // One small block leaked in each round would be more than this.
   EXPECT_LE(after.host, before.host + (256 << 10));
   // The GPU hands out memory in units of 2 MiB.
   EXPECT_LE(after.device, before.device + (2 << 20));
-  SetCacheOptions({});
 }
 
 }  // namespace

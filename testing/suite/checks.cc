@@ -39,6 +39,22 @@ absl::StatusOr<HostArray> Read(const AnyTensor& any) {
   return std::visit([](const auto& tensor) { return ReadBack(tensor); }, any);
 }
 
+absl::StatusOr<HostArray> ReadChecked(const AnyTensor& any,
+                                      const FftCase& fft) {
+  if (fft.checked_step == 1) return Read(any);
+  const auto sample = [&](const Tensor& all) {
+    const int64_t items = all.shape()[fft.checked_dim];
+    return all
+        .Slice(fft.checked_dim, (items - 1) % fft.checked_step, items,
+               fft.checked_step)
+        .value();
+  };
+  if (const auto* planes = std::get_if<PlanarTensor>(&any)) {
+    return ReadBack(PlanarTensor{sample(planes->real), sample(planes->imag)});
+  }
+  return ReadBack(sample(std::get<Tensor>(any)));
+}
+
 // Returns make(dtype, layout), or two such planes.
 template <typename Make>
 absl::StatusOr<AnyTensor> MakeAny(DType dtype, const Layout& layout,
@@ -251,14 +267,15 @@ void CheckFft(const FftCase& fft, Trial& trial) {
   NDFFT_ASSERT_OK_AND_ASSIGN(
       const AnyTensor input,
       RandomAny(fft.dtype, fft.layout, fft.imag_layout, trial));
-  NDFFT_ASSERT_OK_AND_ASSIGN(const HostArray values, Read(input));
+  NDFFT_ASSERT_OK_AND_ASSIGN(const HostArray values, ReadChecked(input, fft));
   NDFFT_ASSERT_OK_AND_ASSIGN(const AnyTensor output, Run(fft, input, trial));
-  NDFFT_ASSERT_OK_AND_ASSIGN(const HostArray actual, Read(output));
+  NDFFT_ASSERT_OK_AND_ASSIGN(const HostArray actual, ReadChecked(output, fft));
   HostArray expected = ReferenceFft(values, fft.kind, fft.options);
   const Accuracy accuracy = AccuracyOf(fft, values, expected);
   EXPECT_THAT(actual, IsAccurate(std::move(expected), accuracy));
   if (fft.route != Route::kInPlace) {
-    EXPECT_THAT(Read(input), IsCloseTo(values, 0)) << "the input was written";
+    EXPECT_THAT(ReadChecked(input, fft), IsCloseTo(values, 0))
+        << "the input was written";
   }
 }
 

@@ -31,6 +31,10 @@ struct FftCase {
   // If set, complex values are planar. A complex input's imaginary plane has
   // this layout.
   std::optional<Layout> imag_layout = {};
+  // To spare the reference, only every `checked_step`-th item of this batch
+  // dimension is checked, ending with the last.
+  int checked_dim = 0;
+  int64_t checked_step = 1;
 };
 
 // Draws every field. Most cases are small, and some have up to about 2^18
