@@ -191,8 +191,8 @@ absl::Status PassRunner::RunItems(const Addresses& addresses, int64_t begin,
       SweepMemory& memory = memories[i];
       memory.item =
           std::exchange(memory.next_item, Within(pass_.sweeps[i], next));
-      if (index > begin)
-        NDFFT_RETURN_IF_ERROR(RunSweep(sweeps_[i], memory, threads));
+      if (index == begin) continue;
+      NDFFT_RETURN_IF_ERROR(RunSweep(sweeps_[i], memory, threads));
     }
   }
   return absl::OkStatus();

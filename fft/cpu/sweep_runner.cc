@@ -178,7 +178,7 @@ void SweepRunner::RunTile(const SweepMemory& memory, const Tile& tile,
   const View other = tiling_.Split(space.other);
   View x = Load(memory, tile, space);
   if (sweep_.domain == Domain::kComplexToReal) x = Pack(x, tile, other);
-  if (filter_) x = Filter(x, memory, tile, space);
+  if (filter_) x = Filter(x, *filter_, memory, tile, space);
 
   const bool unpacks = sweep_.domain == Domain::kRealToComplex && !filter_;
   const bool twiddles = sweep_.twiddle_length != 0;
@@ -218,14 +218,15 @@ View SweepRunner::Load(const SweepMemory& memory, const Tile& tile,
 }
 
 // Returns the conjugate of the filtered spectrum, ready for the second DFT.
-View SweepRunner::Filter(const View& x, const SweepMemory& memory,
-                         const Tile& tile, const Workspace& space) const {
+View SweepRunner::Filter(const View& x, const Factor& filter,
+                         const SweepMemory& memory, const Tile& tile,
+                         const Workspace& space) const {
   const View main = tiling_.Split(space.main);
   dft_->Run(x, tile.columns, space.work, main, *space.prefetch);
   const bool real = sweep_.domain != Domain::kComplex;
   const View bins =
       real ? Unpack(main, tile, tiling_.Split(space.other)) : main;
-  Multiply(bins, *filter_, tile, memory.filter, space, Conjugated(bins));
+  Multiply(bins, filter, tile, memory.filter, space, Conjugated(bins));
   return real ? Pack(bins, tile, main) : bins;
 }
 

@@ -79,8 +79,8 @@ class SweepRunner {
                const Workspace& space) const;
   View Load(const SweepMemory& memory, const Tile& tile,
             const Workspace& space) const;
-  View Filter(const View& x, const SweepMemory& memory, const Tile& tile,
-              const Workspace& space) const;
+  View Filter(const View& x, const Factor& filter, const SweepMemory& memory,
+              const Tile& tile, const Workspace& space) const;
   void Twiddle(const View& x, const Tile& tile, const View& out) const;
   void Multiply(const View& x, const Factor& factor, const Tile& tile,
                 std::byte* memory, const Workspace& space,
