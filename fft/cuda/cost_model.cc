@@ -127,7 +127,7 @@ double CostModel::BlockCycles(const Demand& demand, double resident) const {
          (tiling_.shape.chained ? 1 + kChainSurcharge : 1);
 }
 
-int64_t CostModel::Parts(int sweep, const SweepShape& shape) const {
+int64_t CostModel::BlocksPerTile(int sweep, const SweepShape& shape) const {
   return DivideUp<int64_t>(Count(tiling_.sweeps[sweep].loops), shape.lines);
 }
 
@@ -140,7 +140,7 @@ double CostModel::CyclesPerLine(int sweep, const SweepShape& shape,
   Demand demand = DemandOf(sweep, shape);
   demand.threads = threads;
   return BlockCycles(demand, ResidentBlocks(demand)) *
-         static_cast<double>(Parts(sweep, shape)) /
+         static_cast<double>(BlocksPerTile(sweep, shape)) /
          static_cast<double>(Count(tiling_.sweeps[sweep].loops));
 }
 
@@ -151,7 +151,7 @@ double CostModel::CyclesPerLine(int sweep, const SweepShape& shape,
 bool CostModel::SizeRing(PassShape& shape) const {
   int64_t round = 0;
   for (int s = 0; s < std::ssize(shape.sweeps); ++s)
-    round += Parts(s, shape.sweeps[s]);
+    round += BlocksPerTile(s, shape.sweeps[s]);
   const int64_t resident =
       int64_t{shape.resident_blocks} * limits_.multiprocessors;
   shape.lag = static_cast<int>(DivideUp(resident * 5 / 4, round));
@@ -168,7 +168,7 @@ bool CostModel::Complete(PassShape& shape) const {
   // A block of a chain is the average over its sweeps; any other is their sum.
   const int sweeps = static_cast<int>(shape.sweeps.size());
   const auto parts_of = [&](int s) {
-    return static_cast<double>(Parts(s, shape.sweeps[s]));
+    return static_cast<double>(BlocksPerTile(s, shape.sweeps[s]));
   };
   double parts = shape.tile.chained ? 0 : 1;
   for (int s = 0; s < sweeps && shape.tile.chained; ++s) parts += parts_of(s);

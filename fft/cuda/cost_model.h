@@ -1,5 +1,5 @@
-// Estimates how long a pass takes in a given shape. Every constant that is
-// fitted to timings is in cost_model.cc.
+// Estimates how long a pass takes in a given shape. demand.cc counts the work,
+// and cost_model.cc prices it.
 
 #ifndef NDFFT_FFT_CUDA_COST_MODEL_H_
 #define NDFFT_FFT_CUDA_COST_MODEL_H_
@@ -34,7 +34,7 @@ class CostModel {
   int ResidentBlocks(const Demand& demand) const;
   double BlockCycles(const Demand& demand, double resident) const;
   bool SizeRing(PassShape& shape) const;
-  int64_t Parts(int sweep, const SweepShape& shape) const;
+  int64_t BlocksPerTile(int sweep, const SweepShape& shape) const;
   int64_t Tiles() const;
 
   const internal::Pass& pass_;

@@ -18,6 +18,7 @@ using internal::Sweep;
 constexpr int kSectorBytes = 32;
 // Starting a thread and finding its line, with the stalls on the way.
 constexpr int kThreadInstructions = 230;
+constexpr int kIndexRegisters = 22;
 
 // Per point.
 double ButterflyOperations(int radix) {
@@ -161,7 +162,7 @@ Demand DemandOf(const Sweep& sweep, const TiledSweep& tiled,
   demand.thread_instructions = demand.instructions * kWarp / demand.threads;
   demand.instructions =
       demand.thread_instructions * DivideUp(demand.threads, kWarp);
-  demand.registers += 22;
+  demand.registers += kIndexRegisters;
   if (exchanges > 0)
     demand.shared_bytes =
         shape.lines * (points + points / 16 + 1) * point_bytes;

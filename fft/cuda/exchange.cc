@@ -78,8 +78,7 @@ Exchange BestLayout(const std::vector<Touch>& touches, int points, int run,
 int LayOutExchanges(SweepConfig& sweep, int point_bytes, int budget) {
   const int banks = kBankRowBytes / point_bytes;
   const int most_pitch = budget / point_bytes / sweep.lines;
-  const int joint =
-      sweep.filtered ? sweep.stage_count / 2 - 1 : sweep.stage_count - 1;
+  const int joint = sweep.joint();
   int pitch = 0;
   for (int s = 0; s + 1 < sweep.stage_count; ++s) {
     if (s == joint) continue;

@@ -99,7 +99,7 @@ class FusedExecutable final : public internal::Executable {
         pointers.counters = reinterpret_cast<int*>(chain);
         pointers.rings = chain + launch.counter_bytes;
       }
-      const void* arguments[] = {&pointers, &launch.tiling, launch.loops.data(),
+      const void* arguments[] = {&pointers, &launch.tiles, launch.loops.data(),
                                  launch.sweeps.data()};
       NDFFT_RETURN_IF_ERROR(
           kernels_[i](stream, launch.grid, const_cast<void**>(arguments)));

@@ -11,6 +11,8 @@ inline constexpr GpuLimits kT4 = {75,      40,      64 << 10, 64 << 10, 1024,
                                   1 << 16, 4 << 20, 32,       201};
 inline constexpr GpuLimits kA100 = {
     80, 108, 163 << 10, 164 << 10, 2048, 1 << 16, 40 << 20, 2, 1102};
+inline constexpr GpuLimits kA10 = {86,      72,      99 << 10, 100 << 10, 1536,
+                                   1 << 16, 6 << 20, 64,       354};
 inline constexpr GpuLimits kH100 = {
     90, 132, 227 << 10, 228 << 10, 2048, 1 << 16, 50 << 20, 2, 1692};
 

@@ -21,15 +21,10 @@ using internal::Port;
 using internal::Strides;
 using internal::Sweep;
 
-constexpr int64_t kScratchAlignment = 256;
 // Narrow indices leave room for the last, partial tile, and positions for the
 // products by which twiddles are reduced.
 constexpr double kNarrowIndices = 0x1p31 - 0x1p24;
 constexpr int64_t kNarrowPositions = 1 << 28;
-
-int64_t Aligned(int64_t bytes) {
-  return DivideUp(bytes, kScratchAlignment) * kScratchAlignment;
-}
 
 Scalar Both(double value) { return {value, static_cast<float>(value)}; }
 
@@ -124,7 +119,7 @@ int AppendStages(Iterator radix, Iterator end, int table, SweepConfig& sweep) {
 // packs those into as few warps as it can.
 void SeatStages(SweepConfig& sweep) {
   const int last = sweep.stage_count - 1;
-  const int joint = sweep.filtered ? last / 2 : last;
+  const int joint = sweep.joint();
   for (int s = 0; s <= last; ++s) {
     Stage& stage = sweep.stages[s];
     stage.across =
@@ -164,9 +159,9 @@ void PlanGrid(const Pass& pass, const PassShape& shape, Launch& launch) {
   const int64_t tiles = DivideUp<int64_t>(items, shape.tile.items);
   const int64_t tile_bytes =
       shape.tile.items * pass.cell_size * ComplexBytes(pass.precision);
-  launch.tiling = {.items = items,
-                   .items_per_tile = shape.tile.items,
-                   .tiles = static_cast<int>(tiles)};
+  launch.tiles = {.items = items,
+                  .items_per_tile = shape.tile.items,
+                  .count = static_cast<int>(tiles)};
   launch.grid.threads = shape.threads;
   launch.grid.overlaps_previous = true;
   if (!shape.tile.chained) {
@@ -176,17 +171,18 @@ void PlanGrid(const Pass& pass, const PassShape& shape, Launch& launch) {
     return;
   }
   const int64_t rings = std::ssize(pass.sweeps) - 1;
-  launch.tiling.blocks_per_round = 0;
+  launch.tiles.blocks_per_round = 0;
   for (const SweepArguments& sweep : launch.sweeps) {
-    launch.tiling.blocks_per_round += sweep.parts;
+    launch.tiles.blocks_per_round += sweep.parts;
   }
-  launch.tiling.lag = shape.lag;
-  launch.tiling.slots = shape.slots;
-  launch.tiling.slot_bytes = Aligned(tile_bytes);
+  launch.tiles.lag = shape.lag;
+  launch.tiles.slots = shape.slots;
+  launch.tiles.slot_bytes = internal::AlignScratch(tile_bytes);
   launch.grid.blocks =
-      (tiles + rings * shape.lag) * launch.tiling.blocks_per_round;
-  launch.counter_bytes = Aligned((rings + 1) * tiles * int64_t{sizeof(int)});
-  launch.ring_bytes = rings * shape.slots * launch.tiling.slot_bytes;
+      (tiles + rings * shape.lag) * launch.tiles.blocks_per_round;
+  launch.counter_bytes =
+      internal::AlignScratch((rings + 1) * tiles * int64_t{sizeof(int)});
+  launch.ring_bytes = rings * shape.slots * launch.tiles.slot_bytes;
 }
 
 }  // namespace

@@ -19,7 +19,7 @@ namespace ndfft::gpu {
 struct Launch {
   PassConfig config = {};
   LaunchShape grid = {};
-  TileArguments tiling = {};
+  TileArguments tiles = {};
   std::vector<LoopArguments> loops = {};
   std::vector<SweepArguments> sweeps = {};  // Their tables are left null.
   // The scratch of a chain: its counters, which must be zero, then its rings.

@@ -2,6 +2,7 @@
 
 #include "ndfft/fft/cuda/launch.h"
 
+#include <array>
 #include <cstdint>
 #include <random>
 #include <set>
@@ -57,7 +58,7 @@ std::vector<Launch> LaunchesOf(const Transform& transform,
 TEST(LaunchTest, EveryLengthFitsEveryGpu) {
   std::mt19937 random(1);  // NOLINT: the seed is fixed on purpose.
   for (int i = 0; i < 3000; ++i) {
-    const GpuLimits& limits = i % 3 == 0 ? kH100 : i % 3 == 1 ? kA100 : kT4;
+    const GpuLimits limits = std::array{kT4, kA100, kA10, kH100}[i % 4];
     int64_t length =
         1 + static_cast<int64_t>(random() >>
                                  (random() % 8 == 0 ? 1 : 17 + random() % 12));

@@ -33,8 +33,8 @@ struct PassShape {
   int threads = 1;          // Per block.
   int resident_blocks = 1;  // Per multiprocessor.
 
-  int lag = 0;
-  int slots = 0;
+  int lag = 0;  // In a chain, the tiles by which a sweep trails the one before.
+  int slots = 0;  // And the tiles in each ring.
   double cycles = 0;
 
   bool operator==(const PassShape&) const = default;

@@ -104,28 +104,25 @@ PortConfig Classify(const End& end, const Loops& all, bool chained) {
   const bool unit = port.stride == 1 && (port.element.parts != Parts::kPlanar ||
                                          port.imag_stride == 1);
   const int reach = Reach(end);
-  const int64_t stored = at.framed ? at.length
-                         : at.mirror != 0
-                             ? (2 * at.head > at.length) * at.length
-                             : at.head;
-  return {
-      .element = port.element,
-      .space = space,
-      .stride = space == Space::kShared ? static_cast<int>(port.stride)
-                : unit                  ? 1
-                                        : 0,
-      .reach = reach,
-      .across = end.IsAcross(all),
-      .paired = IsPaired(end, all),
-      .bounded = at.first != 0 && !at.framed ? true : stored < reach * at.step,
-      .shifted = at.first != 0,
-      .tailed = at.tail != 0,
-      .split = at.step > 1,
-      .mirrored = at.mirror != 0,
-      .framed = at.framed,
-      .edged = at.edge_weight != 0,
-      .conjugate = port.conjugate,
-      .chirp = port.chirp};
+  const bool whole = at.framed || (at.mirror != 0 && 2 * at.head > at.length);
+  const int64_t stored = whole ? at.length : at.head;
+  return {.element = port.element,
+          .space = space,
+          .stride = space == Space::kShared ? static_cast<int>(port.stride)
+                    : unit                  ? 1
+                                            : 0,
+          .reach = reach,
+          .across = end.IsAcross(all),
+          .paired = IsPaired(end, all),
+          .bounded = (at.first != 0 && !at.framed) || stored < reach * at.step,
+          .shifted = at.first != 0,
+          .tailed = at.tail != 0,
+          .split = at.step > 1,
+          .mirrored = at.mirror != 0,
+          .framed = at.framed,
+          .edged = at.edge_weight != 0,
+          .conjugate = port.conjugate,
+          .chirp = port.chirp};
 }
 
 // `loops` are those of a tile, and `outer` those that lead to other tiles.

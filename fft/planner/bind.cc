@@ -111,11 +111,10 @@ std::pair<View, int64_t> Cell(const Binder& binder,
                .operand = {.element = {binder.precision, Parts::kInterleaved},
                            .strides = Shape(shape.size(), 0)}};
   int64_t size = 1;
+  int rank = 0;
   for (const int dim : binder.order) {
     if (!Touches(steps, dim) || shape[dim] == 1) continue;
-    if (size > 1 && std::ranges::max(cell.operand.strides) == 1) {
-      size = binder.chip->CellPitch(size, binder.precision);
-    }
+    if (++rank == 2) size = binder.chip->CellPitch(size, binder.precision);
     cell.operand.strides[dim] = size;
     size *= shape[dim];
   }

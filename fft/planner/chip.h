@@ -45,7 +45,8 @@ class Chip {
   virtual int64_t CellPitch(int64_t extent, Precision precision) const = 0;
 
   // The time that `pass` takes, in any fixed unit, or nothing if its cells do
-  // not fit. A pass of one sweep always fits, and none has more than three.
+  // not fit. A pass of one sweep always fits, and none has more than
+  // kMostSweeps.
   virtual std::optional<double> Cost(const Pass& pass) const = 0;
 };
 

@@ -36,6 +36,8 @@ constexpr Precision ComputePrecision(Precision stored) {
   return stored == Precision::kF64 ? Precision::kF64 : Precision::kF32;
 }
 
+inline constexpr int kMostSweeps = 3;  // In one pass.
+
 enum class Domain {
   kComplex,        // n complex points to n.
   kRealToComplex,  // n real points to the first n / 2 + 1 of their spectrum.

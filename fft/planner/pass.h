@@ -170,8 +170,12 @@ struct Pass {
 
 struct Program {
   std::vector<Pass> passes;
-  int64_t scratch_bytes = 0;  // A multiple of 256, as each offset into it is.
+  int64_t scratch_bytes = 0;
 };
+
+// Rounds up to what every size of scratch, and offset into it, is a multiple
+// of.
+inline int64_t AlignScratch(int64_t bytes) { return (bytes + 255) / 256 * 256; }
 
 // The product of the extents.
 inline int64_t Count(const Loops& loops) {

@@ -23,8 +23,6 @@
 namespace ndfft::internal {
 namespace {
 
-constexpr size_t kMostSweeps = 3;
-constexpr int64_t kScratchAlignment = 256;
 // Keeps every byte count and every sum of a few of them within int64_t.
 constexpr double kMostElements = 0x1p56;
 
@@ -60,8 +58,7 @@ absl::Status CheckAddressable(const Schedule& schedule) {
 int64_t ScratchBytes(const View& dense) {
   int64_t bytes = dense.operand.element.bytes();
   for (const int64_t extent : dense.operand.shape) bytes *= extent;
-  return (bytes + kScratchAlignment - 1) / kScratchAlignment *
-         kScratchAlignment;
+  return AlignScratch(bytes);
 }
 
 // The cheapest way to cut the steps into passes.
@@ -76,7 +73,8 @@ std::vector<Group> GroupSteps(const Binder& binder, const Schedule& schedule,
   std::vector<size_t> size(count, 1);             // Of their first pass.
   cost[count] = 0;
   for (size_t i = count; i-- > 0;) {
-    for (size_t end = i + 1; end <= std::min(count, i + kMostSweeps); ++end) {
+    for (size_t end = i + 1; end <= std::min(count, i + size_t{kMostSweeps});
+         ++end) {
       const std::optional<double> pass = binder.chip->Cost(
           binder.Bind(steps.subspan(i, end - i), shapes[i],
                       i == 0 ? source : binder.Dense(shapes[i]),

@@ -283,6 +283,19 @@ TEST_F(PlannerTest, JoinsAxesThatFitOnChip) {
       ElementsAre("input -> 4 x (real 8, 6) -> output, 3456 bytes moved"));
 }
 
+TEST_F(PlannerTest, FramesOfALongSignalCountOnlyTheirOwnPoints) {
+  constexpr int64_t kFrames = int64_t{1} << 32;
+  EXPECT_THAT(Passes({.domain = Domain::kRealToComplex,
+                      .axes = {{.dim = 1, .length = 2}},
+                      .input = {{Precision::kF64, Parts::kReal},
+                                {kFrames, kFrames + 1},
+                                {0, 1}},
+                      .output = Dense({kFrames, 2}),
+                      .framing = Framing{.dim = 0}}),
+              ElementsAre("input -> 4294967296 x (framed real 2) -> output, "
+                          "206158430208 bytes moved"));
+}
+
 TEST_F(PlannerTest, RefusesAnIntermediateBeyondAnyMemory) {
   constexpr int64_t kPrime = 2147483647;
   const Operand operand = Dense({1 << 25, kPrime});

@@ -124,7 +124,8 @@ Schedule ScheduleTransform(const Transform& transform, const Chip& chip) {
   double scale = transform.scale;
   for (const Axis& axis : transform.axes) {
     const AxisJob job = JobFor(transform, axis);
-    schedule.shape[axis.dim] = Entries(job.input);
+    schedule.shape[axis.dim] =
+        job.input.framed ? axis.length : Entries(job.input);
     const bool needed = jobs.empty() && &axis == &transform.axes.back();
     if (axis.length > 1 || needed) {
       jobs.push_back(job);

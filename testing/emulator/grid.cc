@@ -12,6 +12,7 @@
 
 #include "absl/status/status.h"
 #include "absl/strings/str_format.h"
+#include "ndfft/testing/emulator/block_order.h"
 
 namespace ndfft::testing {
 namespace {
@@ -35,6 +36,7 @@ class Grid final : public Hooks {
 
   absl::Status RunBlock(unsigned index) {
     block_ = index;
+    order_.Start(index);
     std::ranges::fill(shared_, NAN);
     for (size_t i = 0; i < threads_.size(); ++i) Start(threads_[i], i);
     while (status_.ok()) {
@@ -66,6 +68,8 @@ class Grid final : public Hooks {
     if (space != gpu::Space::kShared) {
       if (!allowed_(address, bytes, space, write))
         Fail("an access out of bounds");
+      if (space == gpu::Space::kRing && !order_.Access(address, write))
+        Fail("a race between blocks");
       return;
     }
     const size_t word =
@@ -83,10 +87,17 @@ class Grid final : public Hooks {
   }
 
   int Poll(const int* counter) override {
-    Access(counter, sizeof(int), gpu::Space::kRing, /*write=*/false);
+    Access(counter, sizeof(int), gpu::Space::kGlobal, /*write=*/false);
+    order_.Acquire(counter);
     if (++threads_[current_].polls > kMostPolls)
       Fail("a wait for a later block");
     return *counter;
+  }
+
+  void Release(int* counter) override {
+    Access(counter, sizeof(int), gpu::Space::kGlobal, /*write=*/true);
+    order_.Release(counter);
+    ++*counter;
   }
 
  private:
@@ -133,6 +144,7 @@ class Grid final : public Hooks {
   std::vector<float> shared_;
   std::vector<Users> users_;
   std::unique_ptr<std::byte[]> stacks_;
+  BlockOrder order_;
   ucontext_t scheduler_ = {};
   unsigned block_ = 0;
   int current_ = 0;

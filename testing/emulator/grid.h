@@ -17,8 +17,9 @@ using AccessRule = absl::FunctionRef<bool(uintptr_t address, size_t bytes,
 
 // Runs the blocks of a launch one after the other, each thread as a coroutine
 // that yields at barriers. Stops with Internal at the first access that is
-// misaligned or out of bounds, at a race in shared memory, at a barrier that
-// some threads miss, and at a wait that no earlier block has ended.
+// misaligned or out of bounds, at a race in shared memory or a ring, at a
+// barrier that some threads miss, and at a wait that no earlier block has
+// ended.
 absl::Status RunGrid(Entry entry, const gpu::LaunchShape& shape,
                      void** arguments, AccessRule allowed);
 

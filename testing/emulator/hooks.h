@@ -18,6 +18,7 @@ class Hooks {
   virtual void Access(const void* address, unsigned bytes, gpu::Space space,
                       bool write) = 0;
   virtual int Poll(const int* counter) = 0;
+  virtual void Release(int* counter) = 0;
 
  protected:
   ~Hooks() = default;

@@ -33,8 +33,8 @@ void Write(T* address, const T& value) {
 
 inline int Peek(const int* counter) { return hooks->Poll(counter); }
 inline int Acquire(const int* counter) { return hooks->Poll(counter); }
-inline void Signal(int* counter) { Write<Space::kRing>(counter, *counter + 1); }
-inline void Release(int* counter) { Signal(counter); }
+inline void Signal(int* counter) { hooks->Release(counter); }
+inline void Release(int* counter) { hooks->Release(counter); }
 
 template <typename A, typename B, typename C, typename D>
 void Enter(void (*kernel)(A, B, C, D), testing::Hooks* caller,

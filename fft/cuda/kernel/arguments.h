@@ -72,7 +72,7 @@ struct SweepArguments {
 struct TileArguments {
   Int64 items = 1;
   int items_per_tile = 1;
-  int tiles = 1;
+  int count = 1;
   // For a chained pass.
   int blocks_per_round = 1;
   int lag = 1;    // By how many tiles each sweep trails the one before.

@@ -15,7 +15,7 @@ using internal::Parts;
 using internal::Precision;
 
 inline constexpr int kWarp = 32;
-inline constexpr int kMostSweeps = 3;
+
 inline constexpr int kMostStages = 12;  // Of both DFTs of a filtered sweep.
 
 // Where data lies, and so which instruction reaches it.
@@ -81,6 +81,11 @@ struct SweepConfig {
   int real_twiddles = 0;  // Where their roots start in the table.
   int stage_count = 1;
   Stage stages[kMostStages] = {};
+
+  // The last stage of the first DFT.
+  constexpr int joint() const {
+    return (filtered ? stage_count / 2 : stage_count) - 1;
+  }
 };
 
 struct PassConfig {
@@ -94,7 +99,7 @@ struct PassConfig {
   int outer_loops = 1;
   int all_loops = 2;
   int sweep_count = 1;
-  SweepConfig sweeps[kMostSweeps] = {};
+  SweepConfig sweeps[internal::kMostSweeps] = {};
 };
 
 }  // namespace ndfft::gpu

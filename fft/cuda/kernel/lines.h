@@ -46,7 +46,7 @@ NDFFT_INLINE Offsets<Index> OffsetsOf(Index index, const LoopArguments* loops) {
 struct Job {
   const LoopArguments* loops;
   const SweepArguments& sweep;
-  const TileArguments& tiling;
+  const TileArguments& tiles;
   Pointers pointers;  // With the cells in place of the source or the target.
   int tile;
   int part;
@@ -74,8 +74,8 @@ NDFFT_INLINE auto FindLine(const Job& job, const Seat& seat) {
     at = OffsetsOf<kPass.sweeps[kSweep].loops>(exists ? line : lines - 1,
                                                job.loops + kFirstLoop);
   }
-  const auto items = static_cast<Index>(job.tiling.items);
-  const Index item = Index{job.tile} * job.tiling.items_per_tile + at.item;
+  const auto items = static_cast<Index>(job.tiles.items);
+  const Index item = Index{job.tile} * job.tiles.items_per_tile + at.item;
   const Offsets<Index> outer =
       OffsetsOf<kPass.outer_loops>(item < items ? item : items - 1, job.loops);
   if constexpr (kSweep == 0) {

@@ -28,17 +28,17 @@ NDFFT_INLINE void RunResidentSweep(Job job) {
 template <PassConfig kPass, int kSweep>
 NDFFT_INLINE void RunChainedSweep(Job job, const SweepArguments* sweeps) {
   constexpr bool kLast = kSweep + 1 == kPass.sweep_count;
-  const TileArguments& tiling = job.tiling;
-  int* const done = job.pointers.counters + kSweep * tiling.tiles + job.tile;
+  const TileArguments& tiles = job.tiles;
+  int* const done = job.pointers.counters + kSweep * tiles.count + job.tile;
   const auto cells = [&](int ring) NDFFT_INLINE_LAMBDA {
-    const int slot = ring * tiling.slots + job.tile % tiling.slots;
-    return static_cast<char*>(job.pointers.rings) + slot * tiling.slot_bytes;
+    const int slot = ring * tiles.slots + job.tile % tiles.slots;
+    return static_cast<char*>(job.pointers.rings) + slot * tiles.slot_bytes;
   };
 
   if constexpr (kSweep > 0) {
     job.pointers.source = cells(kSweep - 1);
     if (ThreadIndex() == 0) {
-      while (Acquire(done - tiling.tiles) < sweeps[kSweep - 1].parts) {
+      while (Acquire(done - tiles.count) < sweeps[kSweep - 1].parts) {
       }
     }
     Barrier();
@@ -54,8 +54,8 @@ NDFFT_INLINE void RunChainedSweep(Job job, const SweepArguments* sweeps) {
     // hides the wait for that answer behind the DFT.
     job.pointers.target = cells(kSweep);
     const int readers = sweeps[kSweep + 1].parts;
-    const int* const read = done + tiling.tiles - tiling.slots;
-    int seen = job.tile < tiling.slots ? readers : Peek(read);
+    const int* const read = done + tiles.count - tiles.slots;
+    int seen = job.tile < tiles.slots ? readers : Peek(read);
     SweepRunner<kPass, kSweep>(job).Run([&]() NDFFT_INLINE_LAMBDA {
       while (seen < readers) seen = Peek(read);
     });
@@ -67,26 +67,26 @@ NDFFT_INLINE void RunChainedSweep(Job job, const SweepArguments* sweeps) {
 template <PassConfig kPass>
 NDFFT_KERNEL(kPass.threads, kPass.resident_blocks)
 void RunPass(NDFFT_PARAMETER Pointers pointers,
-             NDFFT_PARAMETER TileArguments tiling,
+             NDFFT_PARAMETER TileArguments tiles,
              NDFFT_PARAMETER Array<LoopArguments, kPass.all_loops> loops,
              NDFFT_PARAMETER Array<SweepArguments, kPass.sweep_count> sweeps) {
   AwaitEarlierKernels();
   // In each round, every sweep of a chain has the blocks of one tile.
-  const unsigned period = kPass.chained ? tiling.blocks_per_round : 1;
+  const unsigned period = kPass.chained ? tiles.blocks_per_round : 1;
   const auto round = static_cast<int>(BlockIndex() / period);
   auto part = static_cast<int>(BlockIndex() % period);
   Unroll<kPass.sweep_count>([&](auto s) NDFFT_INLINE_LAMBDA {
     const SweepArguments& sweep = sweeps.at[s];
     if constexpr (kPass.chained) {
-      const int tile = round - s * tiling.lag;
-      if (part >= 0 && part < sweep.parts && tile >= 0 && tile < tiling.tiles) {
+      const int tile = round - s * tiles.lag;
+      if (part >= 0 && part < sweep.parts && tile >= 0 && tile < tiles.count) {
         RunChainedSweep<kPass, s.value>(
-            {loops.at, sweep, tiling, pointers, tile, part}, sweeps.at);
+            {loops.at, sweep, tiles, pointers, tile, part}, sweeps.at);
       }
       part -= sweep.parts;
     } else {
       RunResidentSweep<kPass, s.value>(
-          {loops.at, sweep, tiling, pointers, round, 0});
+          {loops.at, sweep, tiles, pointers, round, 0});
     }
   });
 }

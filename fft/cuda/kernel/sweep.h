@@ -27,7 +27,7 @@ class SweepRunner {
 
   // Calls `before_store` when the results are ready.
   NDFFT_INLINE void Run(const auto& before_store) {
-    constexpr int kJoint = kSweep.filtered ? kLast / 2 : kLast;
+    constexpr int kJoint = kSweep.joint();
     constexpr bool kFromHalf = kSweep.domain == Domain::kComplexToReal;
     constexpr bool kReal = kSweep.domain == Domain::kRealToComplex;
     if constexpr (kFromHalf) {
