@@ -7,12 +7,14 @@
 #include <mutex>
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include "absl/base/no_destructor.h"
 #include "absl/cleanup/cleanup.h"
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "cuda.h"
 #include "cuda_runtime_api.h"
 #include "ndfft/runtime/cpu/parallel_for.h"
 #include "ndfft/runtime/cuda/api.h"
@@ -23,6 +25,35 @@
 
 namespace ndfft::gpu {
 namespace {
+
+// The runtime launches only handles that belong to no context, and looks up the
+// function each time. For our kernels that doubles the cost of a launch.
+struct DriverApi {
+  template <typename Function>
+  static Function* Find(const char* name) {
+    void* function = nullptr;
+    Succeeded(cudaGetDriverEntryPointByVersion(name, &function, 12000,
+                                               cudaEnableDefault, nullptr));
+    return reinterpret_cast<Function*>(function);
+  }
+
+  static const DriverApi& Get() {
+    static const DriverApi api;
+    return api;
+  }
+
+  decltype(cuCtxGetCurrent)* get_context =
+      Find<decltype(cuCtxGetCurrent)>("cuCtxGetCurrent");
+  decltype(cuKernelGetFunction)* get_function =
+      Find<decltype(cuKernelGetFunction)>("cuKernelGetFunction");
+  decltype(cuLaunchKernelEx)* launch =
+      Find<decltype(cuLaunchKernelEx)>("cuLaunchKernelEx");
+};
+
+// The runtime numbers its errors as the driver does.
+absl::Status Checked(CUresult result, std::string_view call) {
+  return ToStatus(static_cast<cudaError_t>(result), call);
+}
 
 // The place of one kernel on one GPU. It never moves or goes.
 struct Slot {
@@ -79,8 +110,11 @@ absl::StatusOr<Kernel> Load(Device device, const KernelSource& source) {
       limits.shared_bytes_per_block -
           static_cast<int>(attributes.sharedSizeBytes),
       device.ordinal()));
+  CUfunction function = nullptr;
+  NDFFT_RETURN_IF_ERROR(Checked(
+      DriverApi::Get().get_function(&function, kernel), "cuKernelGetFunction"));
   std::move(unload).Cancel();
-  return Kernel(kernel, /*can_overlap=*/limits.sm >= 90);
+  return Kernel(function, /*can_overlap=*/limits.sm >= 90);
 }
 
 // A failure leaves the slot empty, so that a later call tries again.
@@ -101,19 +135,31 @@ absl::Status Kernel::Launch(const Stream& stream, const LaunchShape& shape,
     return absl::InvalidArgumentError(absl::StrFormat(
         "a launch has %d blocks, but must have fewer than 2^31", shape.blocks));
   }
-  cudaLaunchAttribute overlap = {};
-  overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
-  overlap.val.programmaticStreamSerializationAllowed = 1;
-  const cudaLaunchConfig_t config = {
-      .gridDim = dim3(static_cast<unsigned>(shape.blocks)),
-      .blockDim = dim3(shape.threads),
-      .dynamicSmemBytes = static_cast<size_t>(shape.shared_bytes),
-      .stream = static_cast<cudaStream_t>(stream.native_handle()),
+  CUlaunchAttribute overlap = {};
+  overlap.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION;
+  overlap.value.programmaticStreamSerializationAllowed = 1;
+  const CUlaunchConfig config = {
+      .gridDimX = static_cast<unsigned>(shape.blocks),
+      .gridDimY = 1,
+      .gridDimZ = 1,
+      .blockDimX = static_cast<unsigned>(shape.threads),
+      .blockDimY = 1,
+      .blockDimZ = 1,
+      .sharedMemBytes = static_cast<unsigned>(shape.shared_bytes),
+      .hStream = static_cast<CUstream>(stream.native_handle()),
       .attrs = &overlap,
       .numAttrs = shape.overlaps_previous && can_overlap_ ? 1U : 0U};
-  const DeviceScope device(stream.device().ordinal());
-  NDFFT_RETURN_IF_CUDA_ERROR(cudaLaunchKernelExC(&config, handle_, arguments));
-  return absl::OkStatus();
+  const DriverApi& driver = DriverApi::Get();
+  const int ordinal = stream.device().ordinal();
+  const DeviceScope device(ordinal);
+  // A thread has no context until the runtime first needs one.
+  if (CUcontext context = nullptr;
+      driver.get_context(&context) != CUDA_SUCCESS || context == nullptr) {
+    NDFFT_RETURN_IF_CUDA_ERROR(cudaSetDevice(ordinal));
+  }
+  return Checked(driver.launch(&config, static_cast<CUfunction>(handle_),
+                               arguments, nullptr),
+                 "cuLaunchKernelEx");
 }
 
 absl::StatusOr<std::vector<const Kernel*>> GetKernels(

@@ -16,7 +16,7 @@ namespace ndfft::gpu {
 // work and CUDA graphs never outlive it. Thread-safe.
 class Kernel {
  public:
-  // For GetKernels. `handle` is a cudaKernel_t.
+  // For GetKernels. `handle` is a CUfunction.
   Kernel(void* handle, bool can_overlap)
       : handle_(handle), can_overlap_(can_overlap) {}
 

@@ -31,9 +31,7 @@ void Write(T* address, const T& value) {
   *address = value;
 }
 
-inline int Peek(const int* counter) { return hooks->Poll(counter); }
 inline int Acquire(const int* counter) { return hooks->Poll(counter); }
-inline void Signal(int* counter) { hooks->Release(counter); }
 inline void Release(int* counter) { hooks->Release(counter); }
 
 template <typename A, typename B, typename C, typename D>

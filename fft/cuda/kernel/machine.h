@@ -68,15 +68,6 @@ NDFFT_INLINE void Write(T* address, const T& value) {
 }
 
 // Counters that order the blocks of one launch.
-NDFFT_INLINE int Peek(const int* counter) {
-  int value;
-  asm volatile("ld.relaxed.gpu.global.s32 %0, [%1];"
-               : "=r"(value)
-               : "l"(counter)
-               : "memory");
-  return value;
-}
-
 NDFFT_INLINE int Acquire(const int* counter) {
   int value;
   asm volatile("ld.acquire.gpu.global.s32 %0, [%1];"
@@ -85,8 +76,6 @@ NDFFT_INLINE int Acquire(const int* counter) {
                : "memory");
   return value;
 }
-
-NDFFT_INLINE void Signal(int* counter) { atomicAdd(counter, 1); }
 
 NDFFT_INLINE void Release(int* counter) {
   asm volatile("red.release.gpu.global.add.s32 [%0], 1;" ::"l"(counter)

@@ -21,6 +21,19 @@ NDFFT_INLINE void RunResidentSweep(Job job) {
   if constexpr (!kLast) Barrier();
 }
 
+NDFFT_INLINE void AwaitParts(const int* done, int parts) {
+  if (ThreadIndex() == 0) {
+    while (Acquire(done) < parts) {
+    }
+  }
+  Barrier();
+}
+
+NDFFT_INLINE void FinishPart(int* done) {
+  Barrier();
+  if (ThreadIndex() == 0) Release(done);
+}
+
 // The block takes one part of a tile through one sweep. The cells of a few
 // tiles form a ring, small enough to stay in L2, and a counter per sweep and
 // tile says how many parts are done. A block waits only for blocks with lower
@@ -37,30 +50,20 @@ NDFFT_INLINE void RunChainedSweep(Job job, const SweepArguments* sweeps) {
 
   if constexpr (kSweep > 0) {
     job.pointers.source = cells(kSweep - 1);
-    if (ThreadIndex() == 0) {
-      while (Acquire(done - tiles.count) < sweeps[kSweep - 1].parts) {
-      }
-    }
-    Barrier();
+    AwaitParts(done - tiles.count, sweeps[kSweep - 1].parts);
   }
   if constexpr (kLast) {
     // No block waits for these stores, only for the slot to be free.
-    SweepRunner<kPass, kSweep>(job).Run([&]() NDFFT_INLINE_LAMBDA {
-      Barrier();
-      if (ThreadIndex() == 0) Signal(done);
-    });
+    SweepRunner<kPass, kSweep>(job).Run(
+        [&]() NDFFT_INLINE_LAMBDA { FinishPart(done); });
   } else {
-    // The slot's last tenant has nearly always been read by now. Asking early
-    // hides the wait for that answer behind the DFT.
     job.pointers.target = cells(kSweep);
-    const int readers = sweeps[kSweep + 1].parts;
-    const int* const read = done + tiles.count - tiles.slots;
-    int seen = job.tile < tiles.slots ? readers : Peek(read);
     SweepRunner<kPass, kSweep>(job).Run([&]() NDFFT_INLINE_LAMBDA {
-      while (seen < readers) seen = Peek(read);
+      // The next sweep must have read the tile that had this slot before.
+      if (job.tile < tiles.slots) return;
+      AwaitParts(done + tiles.count - tiles.slots, sweeps[kSweep + 1].parts);
     });
-    Barrier();
-    if (ThreadIndex() == 0) Release(done);
+    FinishPart(done);
   }
 }
 
