@@ -69,8 +69,8 @@ std::vector<Group> GroupSteps(const Binder& binder, const Schedule& schedule,
   if (count == 1) return {{steps, schedule.shape}};
 
   const std::vector<Shape> shapes = Shapes(schedule);
-  std::vector<double> cost(count + 1, HUGE_VAL);  // Of the steps from i on.
-  std::vector<size_t> size(count, 1);             // Of their first pass.
+  std::vector<double> cost(shapes.size(), HUGE_VAL);  // Of the steps from i on.
+  std::vector<size_t> size(shapes.size(), 1);         // Of their first pass.
   cost[count] = 0;
   for (size_t i = count; i-- > 0;) {
     for (size_t end = i + 1; end <= std::min(count, i + size_t{kMostSweeps});
