@@ -44,7 +44,7 @@ class Figures:
         return float(value) if value and self.text(row, subject, "status") == "ok" else None
 
     def rows(self, subject: str) -> list[str]:
-        return [row for row, other in self.cases if other == subject]
+        return [row for row, other in self.cases if other == subject and row != RUN]
 
     def failures(self) -> list[str]:
         return [

@@ -95,6 +95,13 @@ bool CutsRowsUnevenly(const Tiling& tiling) {
          !absl::has_single_bit(static_cast<unsigned>(tiling.shape.items));
 }
 
+// Neighbouring tiles of a chain run at different times, so each would fetch for
+// itself a cache line that they share.
+bool StartsOnCacheLines(const Tiling& tiling) {
+  return tiling.sweeps.front().source.alignment == kLineBytes &&
+         tiling.sweeps.back().target.alignment == kLineBytes;
+}
+
 class Search {
  public:
   Search(const Pass& pass, const GpuLimits& limits)
@@ -145,6 +152,7 @@ class Search {
     for (int items = enough; items <= std::max(enough, interleave ? 32 : 1);
          items *= 2) {
       const Tiling tiling = Tile(pass_, {.items = items, .chained = true});
+      if (interleave && !StartsOnCacheLines(tiling)) return;
       const CostModel model(pass_, tiling, limits_);
       for (const int threads : kChainBlockSizes)
         AddBest(model, tiling, threads);
