@@ -127,6 +127,12 @@ absl::Status Measure(const Workload& row, int threads,
     NDFFT_ASSIGN_OR_RETURN(const Subject subject, FindSubject(name));
     absl::StatusOr<Contender> contender = Prepare(subject, row, stream);
     if (absl::IsUnimplemented(contender.status())) continue;
+    // On long lines Eigen is too inaccurate for the check.
+    if (name == "eigen" && absl::IsDataLoss(contender.status())) {
+      std::cerr << row.name << ": Eigen is not timed, as "
+                << contender.status().message() << "\n";
+      continue;
+    }
     if (!contender.ok()) {
       return {contender.status().code(),
               absl::StrCat(name, ": ", contender.status().message())};

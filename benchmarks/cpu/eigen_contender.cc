@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <complex>
 #include <cstdint>
+#include <type_traits>
 #include <vector>
 
 #include "absl/status/status.h"
@@ -40,9 +41,16 @@ Contender Make(const Workload& workload, const Tensor& input,
   }
   return [=]() -> absl::StatusOr<const Tensor*> {
     auto result = Map<std::complex<Real>>(output);
-    result =
-        Map<In>(input).template fft<Eigen::BothParts, kDirection>(axes).slice(
-            Extents(), result.dimensions());
+    const auto values = Map<In>(input);
+    const auto spectrum =
+        values.template fft<Eigen::BothParts, kDirection>(axes);
+    if constexpr (std::is_same_v<In, Real>) {
+      const Eigen::Tensor<std::complex<Real>, kRank, Eigen::RowMajor> whole =
+          spectrum;
+      result = whole.slice(Extents(0, 0, 0, 0), result.dimensions());
+    } else {
+      result = spectrum;
+    }
     if (scale != 1) result = result * std::complex<Real>(scale);
     return &output;
   };
