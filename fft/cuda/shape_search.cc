@@ -175,10 +175,13 @@ class Search {
                                       const Tiling& tiling, int s,
                                       int threads) const {
     const int64_t all = Count(tiling.sweeps[s].loops);
+    const int most_lines = BlockCapacity(limits_, pass_.precision) /
+                           ComplexPoints(pass_.sweeps[s]);
     std::optional<SweepShape> best;
     double least = HUGE_VAL;
     for (SweepShape shape : line_shapes_[s]) {
-      const int64_t room = threads / shape.threads;
+      const int64_t room = std::min(
+          threads / shape.threads, tiling.shape.chained ? most_lines : threads);
       if (room < (tiling.shape.chained ? 1 : all)) continue;
       const auto even =
           static_cast<int64_t>(absl::bit_floor(static_cast<uint64_t>(room)));

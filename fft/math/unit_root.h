@@ -40,7 +40,8 @@ constexpr Complex<double> UnitRoot(int k, int n) {
   const int octant = k % n * 8 / n;
   const int past = k % n * 8 % n;
   const int rest = octant % 2 == 0 ? past : n - past;
-  const fixed_point::Fixed x = kQuarterPi / n * rest + kQuarterPi % n * rest / n;
+  const fixed_point::Fixed x =
+      kQuarterPi / n * rest + kQuarterPi % n * rest / n;
   const bool steep = (octant + 1) / 2 % 2 == 1;
   const double cos = fixed_point::Series(x, steep ? 1 : 0);
   const double sin = fixed_point::Series(x, steep ? 0 : 1);
