@@ -33,7 +33,7 @@ using Kernels = absl::StatusOr<std::unique_ptr<internal::Executable>>;
 
 // Both planes of a planar tensor lie in the same memory, one after the other.
 void* SecondHalf(const Tensor& tensor) {
-  const int64_t bytes = SpannedElements(tensor.spec()) * SizeOf(tensor.dtype());
+  const size_t bytes = SpannedElements(tensor.spec()) * SizeOf(tensor.dtype());
   return static_cast<char*>(tensor.data()) + bytes / 2;
 }
 

@@ -16,8 +16,9 @@ absl::StatusOr<internal::Program> ProgramOf(const Workload& workload,
                                                input.shape, input.strides},
                                               workload.kind, workload.options));
   for (internal::Operand* operand : {&transform.input, &transform.output}) {
-    if (!workload.planar || operand->element.parts == internal::Parts::kReal)
+    if (!workload.planar || operand->element.parts == internal::Parts::kReal) {
       continue;
+    }
     operand->element.parts = internal::Parts::kPlanar;
     operand->imag_strides = operand->strides;
   }

@@ -150,8 +150,9 @@ double CostModel::CyclesPerLine(int sweep, const SweepShape& shape,
 // store.
 bool CostModel::SizeRing(PassShape& shape) const {
   int64_t round = 0;
-  for (int s = 0; s < std::ssize(shape.sweeps); ++s)
+  for (int s = 0; s < std::ssize(shape.sweeps); ++s) {
     round += BlocksPerTile(s, shape.sweeps[s]);
+  }
   const int64_t resident =
       int64_t{shape.resident_blocks} * limits_.multiprocessors;
   shape.lag = static_cast<int>(DivideUp(resident * 5 / 4, round));
@@ -173,8 +174,9 @@ bool CostModel::Complete(PassShape& shape) const {
   double parts = shape.tile.chained ? 0 : 1;
   for (int s = 0; s < sweeps && shape.tile.chained; ++s) parts += parts_of(s);
   Demand block;
-  for (int s = 0; s < sweeps; ++s)
+  for (int s = 0; s < sweeps; ++s) {
     block.Add(DemandOf(s, shape.sweeps[s]), parts_of(s) / parts);
+  }
   if (!shape.tile.chained) {
     const auto cells = static_cast<int>(shape.tile.items * pass_.cell_size);
     block.shared_bytes =

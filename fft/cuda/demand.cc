@@ -79,14 +79,16 @@ void AddPort(const TiledPort& port, double line_bytes, bool stores,
   demand.requests += pieces * touched(kLineBytes);
   const double sector_bytes = pieces * touched(kSectorBytes) * kSectorBytes;
   demand.l2_bytes += sector_bytes;
-  if (stores)
+  if (stores) {
     demand.partial_stores += (sector_bytes - accesses * width) / kSectorBytes;
+  }
   if (config.space == Space::kRing) return;
   demand.memory_bytes += accesses * width;
   if (!config.across) return;
   demand.rows += accesses / static_cast<double>(row);
-  if (config.space == Space::kStreamed)
+  if (config.space == Space::kStreamed) {
     demand.lone_rows += accesses / static_cast<double>(port.run);
+  }
 }
 
 // Adds one DFT of each line, and returns its arithmetic per line.
@@ -138,8 +140,9 @@ Demand DemandOf(const Sweep& sweep, const TiledSweep& tiled,
   Demand demand = {.threads = shape.lines * shape.threads};
 
   double operations = 0;
-  for (int i = 0; i < dfts; ++i)
+  for (int i = 0; i < dfts; ++i) {
     operations += AddStages(points, shape, point_bytes, demand);
+  }
   operations += points * (1 + (real ? 8 * dfts : 0) + (sweep.filter ? 5 : 0) +
                           (sweep.twiddle_length != 0 ? 20 : 0));
   if (precision == Precision::kF64) operations *= fp64_ratio;
@@ -163,9 +166,10 @@ Demand DemandOf(const Sweep& sweep, const TiledSweep& tiled,
   demand.instructions =
       demand.thread_instructions * DivideUp(demand.threads, kWarp);
   demand.registers += kIndexRegisters;
-  if (exchanges > 0)
+  if (exchanges > 0) {
     demand.shared_bytes =
         shape.lines * (points + points / 16 + 1) * point_bytes;
+  }
   return demand;
 }
 

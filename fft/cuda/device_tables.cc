@@ -43,8 +43,9 @@ absl::StatusOr<HostTable> Twiddles(const SweepConfig& sweep,
       }
     }
   }
-  for (int k = 0; k < real_roots; ++k)
+  for (int k = 0; k < real_roots; ++k) {
     table.Set(sweep.real_twiddles + k, roots(k));
+  }
   return table;
 }
 
@@ -55,8 +56,9 @@ class Finder {
 
   absl::StatusOr<const void*> TwiddlesOf(const SweepConfig& sweep) {
     Numbers key = {sweep.points, sweep.domain == Domain::kComplex};
-    for (int s = 0; s < sweep.stage_count; ++s)
+    for (int s = 0; s < sweep.stage_count; ++s) {
       key.push_back(sweep.stages[s].radix);
+    }
     return Find(Kind::kTwiddles, key,
                 [&] { return Twiddles(sweep, precision_); });
   }
@@ -93,8 +95,9 @@ class Finder {
     NDFFT_ASSIGN_OR_RETURN(
         const auto table,
         store->Get({&driver_, kind, precision_, numbers}, upload));
-    if (std::ranges::find(tables_, table) == tables_.end())
+    if (std::ranges::find(tables_, table) == tables_.end()) {
       tables_.push_back(table);
+    }
     return table->memory.get();
   }
 

@@ -164,15 +164,17 @@ template <typename T>
 std::vector<T> RandomValues(size_t count, int seed) {
   std::mt19937 random(seed);
   std::vector<T> values(count);
-  for (T& value : values)
+  for (T& value : values) {
     value = std::uniform_real_distribution<T>(-1, 1)(random);
+  }
   return values;
 }
 
 size_t Reals(const Operand& operand) {
   size_t count = 2;
-  for (const int64_t extent : operand.shape)
+  for (const int64_t extent : operand.shape) {
     count *= std::max<int64_t>(extent, 1);
+  }
   return count;
 }
 

@@ -19,6 +19,8 @@ using internal::Lines;
 
 // A block takes enough strided lines to use this much of memory in a row.
 constexpr int kLeastRunBytes = 64;
+// A factor must have room for the largest prime and, if it is real, a 2.
+constexpr int64_t kLeastLongest = int64_t{2} * kLargestRadix;
 // The longest row worth a second DFT in the middle of a long convolution.
 constexpr int64_t kLongestFilteredRow = 4096;
 
@@ -60,8 +62,7 @@ Factors GpuChip::Split(const Lines& lines) const {
   if (FitsOnChip(lines)) return {lines.length};
   const int64_t capacity = BlockCapacity(limits_, lines.precision);
   const int64_t longest = std::max<int64_t>(
-      2 * kLargestRadix,
-      capacity * ComplexBytes(lines.precision) / kLeastRunBytes);
+      kLeastLongest, capacity * ComplexBytes(lines.precision) / kLeastRunBytes);
   if (lines.filtered && lines.contiguous) {
     // The rows take whatever varies, so the columns' kernels serve many
     // lengths.
@@ -74,8 +75,8 @@ Factors GpuChip::Split(const Lines& lines) const {
     }
   }
   return internal::SplitEvenly(
-      lines, std::min(longest,
-                      std::max<int64_t>(2 * kLargestRadix, lines.length - 1)));
+      lines,
+      std::min(longest, std::max<int64_t>(kLeastLongest, lines.length - 1)));
 }
 
 // Short rows are shifted over the banks of shared memory. Long ones may lie in

@@ -105,11 +105,12 @@ bool NeedsWideIndices(const Sweep& sweep, const Loops& outer) {
 }
 
 // The stages of one DFT, whose twiddles start at `table`. Returns their end.
-template <typename Iterator>
-int AppendStages(Iterator radix, Iterator end, int table, SweepConfig& sweep) {
-  for (int done = 1; radix != end; done *= *radix++) {
+int AppendStages(const Radices& radices, int table, SweepConfig& sweep) {
+  int done = 1;
+  for (const int radix : radices) {
     sweep.stages[sweep.stage_count++] = {
-        .radix = *radix, .done = done, .twiddles = table + done - 1};
+        .radix = radix, .done = done, .twiddles = table + done - 1};
+    done *= radix;
   }
   return table + sweep.points - 1;
 }
@@ -145,9 +146,10 @@ SweepConfig Configure(const Sweep& sweep, const TiledSweep& tiled,
                         .scaled = ScaleOf(sweep) != 1,
                         .stage_count = 0};
   const Radices& radices = shape.radices;
-  int table = AppendStages(radices.begin(), radices.end(), 0, config);
+  int table = AppendStages(radices, 0, config);
   if (config.filtered) {
-    table = AppendStages(radices.rbegin(), radices.rend(), table, config);
+    table =
+        AppendStages(Radices(radices.rbegin(), radices.rend()), table, config);
   }
   config.real_twiddles = table;
   SeatStages(config);
@@ -201,8 +203,9 @@ Launch PlanLaunch(const Pass& pass, const PassShape& shape,
       .resident_blocks = shape.resident_blocks,
       .outer_loops = static_cast<int>(tiling.outer.size()),
       .sweep_count = static_cast<int>(pass.sweeps.size())};
-  for (const Loop& loop : tiling.outer)
+  for (const Loop& loop : tiling.outer) {
     launch.loops.push_back(Spell(loop, false));
+  }
   for (int s = 0; s < config.sweep_count; ++s) {
     const Sweep& sweep = pass.sweeps[s];
     const TiledSweep& tiled = tiling.sweeps[s];

@@ -49,8 +49,9 @@ std::vector<Launch> LaunchesOf(const Transform& transform,
   for (const internal::Pass& pass : program.passes) {
     const std::vector<PassShape> shapes = RankShapes(pass, limits);
     EXPECT_FALSE(shapes.empty()) << Explain(pass) << " on sm_" << limits.sm;
-    if (!shapes.empty())
+    if (!shapes.empty()) {
       launches.push_back(PlanLaunch(pass, shapes[0], limits));
+    }
   }
   return launches;
 }
@@ -62,8 +63,9 @@ TEST(LaunchTest, EveryLengthFitsEveryGpu) {
     int64_t length =
         1 + static_cast<int64_t>(random() >>
                                  (random() % 8 == 0 ? 1 : 17 + random() % 12));
-    if (random() % 4 != 0)
+    if (random() % 4 != 0) {
       length = internal::NextSmooth(length, random() % 2 == 0 ? 7 : 31);
+    }
     const Transform transform = Lines(
         1 << random() % 12, length, random() % 2 == 0 ? 1 : 1 << random() % 8,
         static_cast<Domain>(random() % 3),

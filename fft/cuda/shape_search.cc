@@ -121,7 +121,7 @@ class Search {
       AddResident({.items = items});
     }
     if (pass_.sweeps.size() > 1) AddChains();
-    std::ranges::stable_sort(shapes_, {}, &PassShape::cycles);
+    std::ranges::sort(shapes_, {}, &PassShape::cycles);
     return std::move(shapes_);
   }
 
@@ -144,8 +144,9 @@ class Search {
 
   void AddChains() {
     const int64_t cell_bytes = pass_.cell_size * ComplexBytes(pass_.precision);
-    if (cell_bytes > limits_.l2_bytes || BytesMoved(pass_) < limits_.l2_bytes)
+    if (cell_bytes > limits_.l2_bytes || BytesMoved(pass_) < limits_.l2_bytes) {
       return;
+    }
     const auto enough = static_cast<int>(absl::bit_ceil(static_cast<uint64_t>(
         DivideUp(limits_.l2_bytes / kChainTilesPerL2, cell_bytes))));
     const bool interleave = ItemsInterleave(pass_);
@@ -154,8 +155,9 @@ class Search {
       const Tiling tiling = Tile(pass_, {.items = items, .chained = true});
       if (interleave && !StartsOnCacheLines(tiling)) return;
       const CostModel model(pass_, tiling, limits_);
-      for (const int threads : kChainBlockSizes)
+      for (const int threads : kChainBlockSizes) {
         AddBest(model, tiling, threads);
+      }
     }
   }
 

@@ -9,6 +9,7 @@
 
 #include "ndfft/fft/cuda/kernel/config.h"
 #include "ndfft/fft/planner/pass.h"
+#include "ndfft/fft/planner/sort_by.h"
 
 namespace ndfft::gpu {
 namespace {
@@ -130,8 +131,9 @@ TiledPort Describe(const End& end, const Loops& loops, const Loops& outer,
                    bool chained) {
   const Port& port = end.port();
   Loops all = loops;
-  if (port.slot != Slot::kCell)
+  if (port.slot != Slot::kCell) {
     all.insert(all.end(), outer.begin(), outer.end());
+  }
   TiledPort tiled = {.config = Classify(end, all, chained),
                      .stride = port.stride};
   if (tiled.config.across) {
@@ -184,8 +186,8 @@ TiledSweep TileSweep(Sweep sweep, const Pass& pass, const Tiling& tiling) {
       (!target.IsAcross(tiled.loops) ||
        (sweep.target.slot == Slot::kCell && !tiling.shape.chained));
   const End& lead = by_source ? source : target;
-  std::ranges::stable_sort(
-      tiled.loops, {}, [&](const Loop& loop) { return lead.Distance(loop); });
+  internal::SortBy(tiled.loops,
+                   [&](const Loop& loop) { return lead.Distance(loop); });
   tiled.item_loop = static_cast<int>(std::ranges::find(tiled.loops, item_loop) -
                                      tiled.loops.begin());
 
@@ -221,9 +223,8 @@ Tiling Tile(const Pass& pass, const TileShape& shape) {
   const End source = {pass.sweeps.front(), true};
   const End target = {pass.sweeps.back(), false};
   if (source.Interleaves(pass.outer) && !target.Interleaves(pass.outer)) {
-    std::ranges::stable_sort(tiling.outer, {}, [&](const Loop& loop) {
-      return source.Distance(loop);
-    });
+    internal::SortBy(tiling.outer,
+                     [&](const Loop& loop) { return source.Distance(loop); });
   }
   for (const Sweep& sweep : pass.sweeps) {
     tiling.sweeps.push_back(TileSweep(sweep, pass, tiling));

@@ -10,8 +10,10 @@
 namespace ndfft::internal {
 namespace {
 
-std::complex<long double> ExactRoot(int k, int n) {
-  return std::polar(1.0L, -2 * std::numbers::pi_v<long double> * (k % n) / n);
+using Exact = long double;  // NOLINT(google-runtime-float): for its bits.
+
+std::complex<Exact> ExactRoot(int k, int n) {
+  return std::polar(Exact{1}, -2 * std::numbers::pi_v<Exact> * (k % n) / n);
 }
 
 TEST(UnitRootTest, IsWithinHalfAnUlpOfOne) {
@@ -28,17 +30,16 @@ void ExpectEqualsTheDirectSum() {
   std::mt19937 random(n);
   std::uniform_real_distribution<double> uniform(-1, 1);
   Complex<double> x[n];
-  std::complex<long double> sums[n];
+  std::complex<Exact> sums[n];
   for (int j = 0; j < n; ++j) {
     x[j] = {uniform(random), uniform(random)};
     for (int k = 0; k < n; ++k) {
-      sums[k] +=
-          std::complex<long double>(x[j].re, x[j].im) * ExactRoot(j * k, n);
+      sums[k] += std::complex<Exact>(x[j].re, x[j].im) * ExactRoot(j * k, n);
     }
   }
   Butterfly<n, double>(x);
   for (int k = 0; k < n; ++k) {
-    EXPECT_LT(std::abs(std::complex<long double>(x[k].re, x[k].im) - sums[k]),
+    EXPECT_LT(std::abs(std::complex<Exact>(x[k].re, x[k].im) - sums[k]),
               5e-16 * std::sqrt(n))
         << "bin " << k << " of " << n;
   }

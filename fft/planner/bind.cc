@@ -8,6 +8,7 @@
 #include "absl/types/span.h"
 #include "ndfft/fft/planner/axis_steps.h"
 #include "ndfft/fft/planner/pass.h"
+#include "ndfft/fft/planner/sort_by.h"
 #include "ndfft/fft/planner/transform.h"
 
 namespace ndfft::internal {
@@ -87,7 +88,7 @@ bool Continues(const Loop& slow, const Loop& fast) {
 
 // Drops loops of one turn, puts the fastest first, and merges neighbours.
 Loops Simplified(Loops loops, const Port& target) {
-  std::ranges::stable_sort(loops, {}, [&](const Loop& loop) {
+  SortBy(loops, [&](const Loop& loop) {
     return std::abs(TargetDistance(target, loop));
   });
   Loops merged;

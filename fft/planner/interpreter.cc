@@ -11,11 +11,12 @@
 namespace ndfft::internal {
 namespace {
 
-using Value = std::complex<long double>;
+using Exact = long double;  // NOLINT(google-runtime-float): for its bits.
+using Value = std::complex<Exact>;
 using Line = std::vector<Value>;
 
 Value Root(int64_t k, int64_t n) {
-  return std::polar(1.0L, -2 * std::numbers::pi_v<long double> * (k % n) / n);
+  return std::polar(Exact{1}, -2 * std::numbers::pi_v<Exact> * (k % n) / n);
 }
 
 Value Chirp(int64_t p, int64_t length) { return Root(p * p, 2 * length); }
@@ -56,7 +57,7 @@ Line ChirpSpectrumValues(const ChirpSpectrum& table) {
       index = index * factor + rest % factor;
       rest /= factor;
     }
-    values[index] = spectrum[k] / static_cast<long double>(padded);
+    values[index] = spectrum[k] / static_cast<Exact>(padded);
   }
   return values;
 }
@@ -109,9 +110,10 @@ class Interpreter {
 
   void Run() {
     for (const Sweep& sweep : pass_.sweeps) {
-      const bool tabled = sweep.filter && sweep.filter->table;
-      tables_.push_back(tabled ? ChirpSpectrumValues(*sweep.filter->table)
-                               : Line());
+      Line& table = tables_.emplace_back();
+      if (sweep.filter && sweep.filter->table) {
+        table = ChirpSpectrumValues(*sweep.filter->table);
+      }
     }
     for (int64_t item = 0; item < Count(pass_.outer); ++item) {
       for (size_t i = 0; i < pass_.sweeps.size(); ++i) {
@@ -183,8 +185,9 @@ class Interpreter {
     const Placement& at = port.placement;
     const int64_t p = Position(at, point, line);
     const std::optional<int64_t> entry = Entry(at, p, 0);
-    if (!entry || (IsMirrored(at, p) && 2 * line.phase % at.mirror == 0))
+    if (!entry || (IsMirrored(at, p) && 2 * line.phase % at.mirror == 0)) {
       return;
+    }
     if (port.chirp) z = Chirp(p, at.length) * std::conj(z);
     z = Placed(port.conjugate ? std::conj(z) : z, at, p);
     Real* re = Plane(port.slot, port.byte_offset, false);
@@ -207,9 +210,8 @@ class Interpreter {
     const void* const planes[] = {imag ? slots_.input_imag : slots_.input,
                                   imag ? slots_.output_imag : slots_.output,
                                   slots_.second, slots_.scratch, cell_.data()};
-    return static_cast<Real*>(
-               const_cast<void*>(planes[static_cast<int>(slot)])) +
-           byte_offset / sizeof(Real);
+    void* const plane = const_cast<void*>(planes[static_cast<int>(slot)]);
+    return reinterpret_cast<Real*>(static_cast<char*>(plane) + byte_offset);
   }
 
   const Pass& pass_;

@@ -18,6 +18,7 @@
 #include "absl/types/span.h"
 #include "ndfft/fft/planner/bind.h"
 #include "ndfft/fft/planner/schedule.h"
+#include "ndfft/fft/planner/sort_by.h"
 #include "ndfft/runtime/status_macros.h"
 
 namespace ndfft::internal {
@@ -189,8 +190,7 @@ Binder BinderFor(const Transform& transform, const Chip& chip) {
   const Shape& strides = transform.output.strides;
   binder.order.resize(strides.size());
   std::iota(binder.order.rbegin(), binder.order.rend(), 0);
-  std::ranges::stable_sort(binder.order, {},
-                           [&](int dim) { return std::abs(strides[dim]); });
+  SortBy(binder.order, [&](int dim) { return std::abs(strides[dim]); });
   return binder;
 }
 

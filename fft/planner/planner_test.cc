@@ -244,13 +244,15 @@ class PlannerTest : public ::testing::Test {
 };
 
 TEST_F(PlannerTest, RandomTransformsEqualTheDirectSum) {
-  for (int i = 0; i < 1500 && !HasFailure(); ++i)
+  for (int i = 0; i < 1500 && !HasFailure(); ++i) {
     ExpectRight(RandomTransform());
+  }
 }
 
 TEST_F(PlannerTest, RandomConvolutionsEqualTheDirectSum) {
-  for (int i = 0; i < 500 && !HasFailure(); ++i)
+  for (int i = 0; i < 500 && !HasFailure(); ++i) {
     ExpectRight(RandomConvolution());
+  }
 }
 
 TEST_F(PlannerTest, MergesBatchDimensionsAndNeedsNoScratchForOnePass) {

@@ -11,6 +11,7 @@
 #include "ndfft/fft/planner/axis_steps.h"
 #include "ndfft/fft/planner/chip.h"
 #include "ndfft/fft/planner/pass.h"
+#include "ndfft/fft/planner/sort_by.h"
 #include "ndfft/fft/planner/transform.h"
 
 namespace ndfft::internal {
@@ -92,7 +93,7 @@ void Order(std::vector<AxisJob>& jobs, const Transform& transform) {
     return std::pair(growth, fastest_last ? -Distance(transform.output, job.dim)
                                           : Distance(transform.input, job.dim));
   };
-  std::ranges::stable_sort(jobs, {}, rank);
+  SortBy(jobs, rank);
 }
 
 void Append(Steps& steps, const Steps& more) {
@@ -104,9 +105,8 @@ std::vector<Axis> ConvolvedAxes(const Transform& transform) {
   std::vector<Axis> axes(transform.axes.begin(), transform.axes.end());
   std::erase_if(axes, [](const Axis& axis) { return axis.length == 1; });
   if (axes.empty()) axes.push_back(transform.axes.back());
-  std::ranges::stable_sort(axes, {}, [&](const Axis& axis) {
-    return Distance(transform.input, axis.dim);
-  });
+  SortBy(axes,
+         [&](const Axis& axis) { return Distance(transform.input, axis.dim); });
   return axes;
 }
 

@@ -111,8 +111,9 @@ class EmulatedDriver final : public gpu::Driver {
             return region.Holds(address, bytes) && (region.writable || !write);
           };
           if (space != gpu::Space::kTable &&
-              std::ranges::any_of(call_regions, holds))
+              std::ranges::any_of(call_regions, holds)) {
             return true;
+          }
           const std::lock_guard lock(mutex_);
           const auto table = tables_.upper_bound(address);
           return table != tables_.end() && holds(table->second);

@@ -48,8 +48,9 @@ class Grid final : public Hooks {
       }
       const auto ended = std::ranges::count(threads_, true, &Thread::ended);
       if (ended == std::ssize(threads_)) break;
-      if (ended > 0)
+      if (ended > 0) {
         status_.Update(absl::InternalError("some threads miss a barrier"));
+      }
     }
     return status_;
   }
@@ -66,22 +67,26 @@ class Grid final : public Hooks {
     const auto address = reinterpret_cast<uintptr_t>(pointer);
     if (address % bytes != 0) Fail("a misaligned access");
     if (space != gpu::Space::kShared) {
-      if (!allowed_(address, bytes, space, write))
+      if (!allowed_(address, bytes, space, write)) {
         Fail("an access out of bounds");
-      if (space == gpu::Space::kRing && !order_.Access(address, write))
+      }
+      if (space == gpu::Space::kRing && !order_.Access(address, write)) {
         Fail("a race between blocks");
+      }
       return;
     }
     const size_t word =
         (address - reinterpret_cast<uintptr_t>(shared_.data())) / sizeof(float);
-    if (word + bytes / sizeof(float) > shared_.size())
+    if (word + bytes / sizeof(float) > shared_.size()) {
       Fail("an access outside shared memory");
+    }
     Users& users = users_[word];
     const auto other = [&](int user) {
       return user != kNobody && user != current_;
     };
-    if (other(users.writer) || (write && other(users.reader)))
+    if (other(users.writer) || (write && other(users.reader))) {
       Fail("a race in shared memory");
+    }
     if (write) users.writer = current_;
     if (!write) users.reader = other(users.reader) ? kSeveral : current_;
   }
@@ -89,8 +94,9 @@ class Grid final : public Hooks {
   int Poll(const int* counter) override {
     Access(counter, sizeof(int), gpu::Space::kGlobal, /*write=*/false);
     order_.Acquire(counter);
-    if (++threads_[current_].polls > kMostPolls)
+    if (++threads_[current_].polls > kMostPolls) {
       Fail("a wait for a later block");
+    }
     return *counter;
   }
 

@@ -171,8 +171,9 @@ class Target {
   NDFFT_INLINE void Store(int point, Complex<Real> z) const {
     const auto place = locator_.Find(point);
     if (!place.stored || (place.mirrored && own_mirror_)) return;
-    if constexpr (kPort.chirp)
+    if constexpr (kPort.chirp) {
       z = Conj(z) * locator_.template Chirp<Real>(place);
+    }
     if constexpr (kPort.conjugate) z = Conj(z);
     z = locator_.Adjust(z, place);
     const Index offset = locator_.Offset(place);
