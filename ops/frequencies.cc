@@ -53,8 +53,9 @@ absl::StatusOr<Tensor> Frequencies(const Stream& stream, int64_t n,
     return internal::Invalid("spacing is %g, but must be finite and not zero",
                              spacing);
   }
-  if (!IsValid(dtype) || IsComplex(dtype)) {
-    return internal::Invalid("dtype is %v, but must be a real type", dtype);
+  if (!IsValid(dtype) || IsComplex(dtype) || IsInteger(dtype)) {
+    return internal::Invalid("dtype is %v, but must be a real floating type",
+                             dtype);
   }
   const int64_t bins = halved ? n / 2 + 1 : n;
   NDFFT_ASSIGN_OR_RETURN(const Stream host, Stream::Create(Device::Cpu()));

@@ -1,4 +1,5 @@
-// Converts one element between any two dtypes, on the CPU and on a GPU.
+// Converts one element to its own type or a floating one, on the CPU and on a
+// GPU.
 //
 // NVRTC compiles this header, so it includes no standard one.
 
@@ -25,6 +26,12 @@ inline constexpr bool kSameType = false;
 template <typename A>
 inline constexpr bool kSameType<A, A> = true;
 
+template <typename T>
+inline constexpr bool kIsHalf = kSameType<T, Float16> || kSameType<T, BFloat16>;
+template <typename T>
+inline constexpr bool kIsFloating =
+    kIsHalf<T> || kSameType<T, float> || kSameType<T, double>;
+
 // Rounds to the neighbouring float whose last bit is odd, unless it is exact.
 // Rounding that again, to a half type, is as good as rounding once.
 inline float RoundToOdd(double value) {
@@ -40,14 +47,14 @@ template <typename To, typename From>
 inline To ConvertReal(From value) {
   if constexpr (kSameType<To, From>) {
     return value;
-  } else if constexpr (sizeof(From) == 2) {
+  } else if constexpr (kIsHalf<From>) {
     return ConvertReal<To>(Widen(value));
-  } else if constexpr (sizeof(To) > 2) {
+  } else if constexpr (!kIsHalf<To>) {
     return static_cast<To>(value);
   } else if constexpr (kSameType<From, double>) {
     return Narrow<To>(RoundToOdd(value));
   } else {
-    return Narrow<To>(value);
+    return Narrow<To>(static_cast<float>(value));  // Every integer type fits.
   }
 }
 

@@ -15,7 +15,8 @@ namespace ndfft::internal {
 // device memory.
 //
 // The caller has checked that the specs are resolved and have one shape, that
-// the elements of `to` are distinct, and that the views do not overlap.
+// `to` has a floating type or that of `from`, that its elements are distinct,
+// and that the views do not overlap.
 //
 // On a GPU, the first copy between two types compiles a kernel. During capture
 // that is FailedPrecondition, unless PrepareCopy has done it.

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <utility>
 
 #include "absl/status/status.h"
@@ -16,10 +17,12 @@ namespace {
 constexpr struct {
   DType dtype;
   DLDataTypeCode code;
-} kTypes[] = {{DType::kF16, kDLFloat},   {DType::kBF16, kDLBfloat},
-              {DType::kF32, kDLFloat},   {DType::kF64, kDLFloat},
-              {DType::kC32, kDLComplex}, {DType::kC64, kDLComplex},
-              {DType::kC128, kDLComplex}};
+} kTypes[] = {{DType::kF16, kDLFloat},    {DType::kBF16, kDLBfloat},
+              {DType::kF32, kDLFloat},    {DType::kF64, kDLFloat},
+              {DType::kC32, kDLComplex},  {DType::kC64, kDLComplex},
+              {DType::kC128, kDLComplex}, {DType::kI8, kDLInt},
+              {DType::kU8, kDLUInt},      {DType::kI16, kDLInt},
+              {DType::kU16, kDLUInt}};
 
 absl::StatusOr<DType> ImportType(DLDataType type) {
   for (const auto [dtype, code] : kTypes) {
@@ -30,7 +33,8 @@ absl::StatusOr<DType> ImportType(DLDataType type) {
   }
   return absl::InvalidArgumentError(absl::StrFormat(
       "dtype has code %d, %d bits and %d lanes, but must be one lane of a "
-      "floating-point or complex type of 16 to 64 bits a part",
+      "floating-point or complex type of 16 to 64 bits a part, or of an "
+      "integer type of 8 or 16 bits",
       type.code, type.bits, type.lanes));
 }
 
@@ -104,6 +108,13 @@ void DeleteExport(DLManagedTensorVersioned* managed) {
 
 }  // namespace
 
+std::optional<intptr_t> DLPackStreamNumber(const Stream& stream) {
+  if (!stream.device().is_cuda()) return std::nullopt;
+  constexpr intptr_t kLegacyStream = 1;
+  void* const handle = stream.native_handle();
+  return handle == nullptr ? kLegacyStream : reinterpret_cast<intptr_t>(handle);
+}
+
 absl::StatusOr<Tensor> FromDLPack(const Stream& stream,
                                   DLManagedTensorVersioned* managed) {
   NDFFT_ASSIGN_OR_RETURN(std::shared_ptr<void> owner, TakeOver(managed));
@@ -112,7 +123,10 @@ absl::StatusOr<Tensor> FromDLPack(const Stream& stream,
         absl::StrFormat("version.major is %d, but must be %d",
                         managed->version.major, DLPACK_MAJOR_VERSION));
   }
-  return Import(stream, managed->dl_tensor, std::move(owner));
+  const bool read_only = (managed->flags & DLPACK_FLAG_BITMASK_READ_ONLY) != 0;
+  NDFFT_ASSIGN_OR_RETURN(Tensor tensor,
+                         Import(stream, managed->dl_tensor, std::move(owner)));
+  return read_only ? tensor.AsReadOnly() : tensor;
 }
 
 absl::StatusOr<Tensor> FromDLPack(const Stream& stream,
@@ -136,9 +150,10 @@ absl::StatusOr<DLManagedTensorVersioned*> ToDLPack(const Tensor& tensor,
       .version = {DLPACK_MAJOR_VERSION, DLPACK_MINOR_VERSION},
       .manager_ctx = context,
       .deleter = DeleteExport,
-      .flags = internal::HasDistinctElements(tensor.spec())
-                   ? 0
-                   : DLPACK_FLAG_BITMASK_READ_ONLY,
+      .flags =
+          !tensor.is_read_only() && internal::HasDistinctElements(tensor.spec())
+              ? 0
+              : DLPACK_FLAG_BITMASK_READ_ONLY,
       // Frameworks expect a byte_offset of 0, not an aligned pointer.
       .dl_tensor = {
           .data = tensor.element_count() == 0 ? nullptr : tensor.data(),

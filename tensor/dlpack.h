@@ -3,6 +3,9 @@
 #ifndef NDFFT_TENSOR_DLPACK_H_
 #define NDFFT_TENSOR_DLPACK_H_
 
+#include <cstdint>
+#include <optional>
+
 #include "absl/status/statusor.h"
 #include "dlpack/dlpack.h"
 #include "ndfft/runtime/stream.h"
@@ -10,13 +13,17 @@
 
 namespace ndfft {
 
+// What to give a producer's `__dlpack__(stream=...)`, for values that are ready
+// for `stream`. It is the native handle, but 1 for CUDA's legacy stream, as the
+// protocol forbids 0, and none for the CPU.
+std::optional<intptr_t> DLPackStreamNumber(const Stream& stream);
+
 // Views `managed` on `stream`, and takes it over, on failure too. Its deleter
 // runs once, after the last view and the work queued until then.
 //
 // DLPack carries no stream. The values must be ready for `stream`: pass its
-// native_handle() to the producer's export, or borrow the producer's stream. A
-// Tensor does not keep the read-only flag: one that had it must not be written,
-// here or by whoever ToDLPack hands it on to.
+// DLPackStreamNumber to the producer's export, or borrow the producer's stream.
+// A tensor with the read-only flag becomes a read-only Tensor.
 //
 // Returns InvalidArgument for another major version, a type that is no DType,
 // memory that is not the stream's device's, or what Tensor::Wrap refuses.
@@ -30,8 +37,9 @@ absl::StatusOr<Tensor> FromDLPack(const Stream& stream,
 // outlasts the work on both.
 //
 // The receiver calls the deleter once, on any thread, and before a borrowed
-// stream is destroyed. A view whose elements share addresses is flagged
-// read-only. Returns InvalidArgument for kBC32, which DLPack cannot name.
+// stream is destroyed. A read-only view is flagged so, as is one whose elements
+// share addresses. Returns InvalidArgument for kBC32, kCI8 and kCI16, which
+// DLPack cannot name.
 absl::StatusOr<DLManagedTensorVersioned*> ToDLPack(const Tensor& tensor,
                                                    const Stream& consumer);
 

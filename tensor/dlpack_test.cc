@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "gtest/gtest.h"
@@ -74,8 +75,29 @@ TEST(DLPackImportTest, DeletesWhatItRefuses) {
               IsInvalid("null"));
 }
 
+TEST(DLPackImportTest, KeepsTheReadOnlyFlag) {
+  Foreign foreign;
+  foreign.managed.flags = DLPACK_FLAG_BITMASK_READ_ONLY;
+  const Tensor x = *FromDLPack(CpuStream(), &foreign.managed);
+  EXPECT_THAT(x.CopyFrom(*x.Flip({0})), IsInvalid("read-only"));
+  NDFFT_ASSERT_OK_AND_ASSIGN(DLManagedTensorVersioned * managed, ToDLPack(x));
+  EXPECT_EQ(managed->flags, DLPACK_FLAG_BITMASK_READ_ONLY);
+  managed->deleter(managed);
+}
+
 class DLPackTest : public DeviceTest {};
 NDFFT_TEST_ON_EACH_DEVICE(DLPackTest);
+
+TEST_P(DLPackTest, NumbersStreamsAsTheProtocolDoes) {
+  const Stream legacy = *Stream::Borrow(device(), nullptr);
+  if (device().is_cuda()) {
+    EXPECT_EQ(DLPackStreamNumber(legacy), 1);
+    EXPECT_EQ(DLPackStreamNumber(stream()),
+              reinterpret_cast<intptr_t>(stream().native_handle()));
+  } else {
+    EXPECT_EQ(DLPackStreamNumber(legacy), std::nullopt);
+  }
+}
 
 TEST_P(DLPackTest, ExportHoldsTheMemoryUntilItsDeleter) {
   const auto counter =
@@ -99,11 +121,12 @@ TEST_P(DLPackTest, ExportHoldsTheMemoryUntilItsDeleter) {
 }
 
 TEST_P(DLPackTest, EveryTypeThatDLPackNamesComesBack) {
-  for (int i = 0; i < 8; ++i) {
+  for (int i = 0; IsValid(static_cast<DType>(i)); ++i) {
     const Tensor x = *Tensor::Empty(stream(), static_cast<DType>(i), {3})
                           ->BroadcastTo({2, 3});
-    if (x.dtype() == DType::kBC32) {
-      EXPECT_THAT(ToDLPack(x), IsInvalid("bc32"));
+    if (x.dtype() == DType::kBC32 ||
+        (IsComplex(x.dtype()) && IsInteger(x.dtype()))) {
+      EXPECT_THAT(ToDLPack(x), IsInvalid("export AsReal()"));
       continue;
     }
     NDFFT_ASSERT_OK_AND_ASSIGN(DLManagedTensorVersioned * managed, ToDLPack(x));

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <new>
 #include <string_view>
 #include <utility>
 
@@ -39,6 +40,12 @@ absl::Status CheckHostMemory(const TensorSpec& spec, const void* data,
 }
 
 absl::Status CheckConversion(DType from, DType to) {
+  if (IsInteger(to) && to != from) {
+    return absl::InvalidArgumentError(absl::StrFormat(
+        "converting %v to %v is not supported: a type converts only to itself "
+        "or to a floating one",
+        from, to));
+  }
   if (!IsValid(to) || IsComplex(to) || !IsComplex(from)) {
     return absl::OkStatus();
   }
@@ -152,19 +159,26 @@ absl::StatusOr<Tensor> Tensor::Wrap(const Stream& stream,
   return tensor;
 }
 
-absl::Status Tensor::CheckHostVector(DType dtype) const {
+absl::Status Tensor::ToHostVector(
+    DType dtype, absl::FunctionRef<void*(size_t)> resize) const {
   if (dtype != spec_.dtype) {
     return absl::InvalidArgumentError(absl::StrFormat(
         "the host type is %v, but must be the tensor's, %v: Cast first", dtype,
         spec_.dtype));
   }
-  // std::vector would abort. A broadcast view can be of any size.
-  if (DenseBytes(spec_) > cpu::SystemMemoryBytes()) {
-    return absl::ResourceExhaustedError(
-        absl::StrFormat("%v takes %d bytes, but the host has %d in all", spec_,
-                        DenseBytes(spec_), cpu::SystemMemoryBytes()));
+  const size_t bytes = DenseBytes(spec_);
+  const auto exhausted = [&] {
+    return absl::ResourceExhaustedError(absl::StrFormat(
+        "%v takes %d bytes, which the host cannot spare", spec_, bytes));
+  };
+  // A broadcast view can be of any size, and a system that overcommits would
+  // grant it and then kill us.
+  if (bytes > cpu::SystemMemoryBytes()) return exhausted();
+  try {
+    return ToHost(resize(element_count()), bytes);
+  } catch (const std::bad_alloc&) {
+    return exhausted();
   }
-  return absl::OkStatus();
 }
 
 absl::Status Tensor::ToHost(void* data, size_t bytes) const {
@@ -209,6 +223,10 @@ absl::Status Tensor::CopyFrom(const Tensor& source) const {
         internal::FormatDims(source.shape()), internal::FormatDims(shape())));
   }
   NDFFT_RETURN_IF_ERROR(CheckConversion(source.dtype(), dtype()));
+  if (read_only_) {
+    return absl::InvalidArgumentError(
+        "the destination is read-only, but must be writable");
+  }
   if (!internal::HasDistinctElements(spec_)) {
     return absl::InvalidArgumentError(absl::StrFormat(
         "the destination is %v, but each stride must exceed the span of the "
@@ -226,7 +244,8 @@ absl::Status Tensor::CopyFrom(const Tensor& source) const {
 absl::StatusOr<Tensor> Tensor::To(const Stream& stream) const {
   if (stream.device() != device()) return CopyToOtherDevice(*this, stream);
   NDFFT_RETURN_IF_ERROR(stream.WaitFor(this->stream()));
-  return Tensor(std::make_shared<Storage>(stream, storage_), spec_, data_);
+  return Tensor(std::make_shared<Storage>(stream, storage_), spec_, data_,
+                read_only_);
 }
 
 int64_t Tensor::element_count() const {

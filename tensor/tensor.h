@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/str_format.h"
@@ -93,10 +94,11 @@ class Tensor {
   absl::Status ToHost(void* data, size_t bytes) const;
   template <typename T>
   absl::StatusOr<std::vector<T>> ToHost() const {
-    absl::Status status = CheckHostVector(kDTypeOf<T>);
-    if (!status.ok()) return status;
-    std::vector<T> values(element_count());
-    status = ToHost(values.data(), values.size() * sizeof(T));
+    std::vector<T> values;
+    const absl::Status status = ToHostVector(kDTypeOf<T>, [&](size_t size) {
+      values.resize(size);
+      return values.data();
+    });
     if (!status.ok()) return status;
     return values;
   }
@@ -136,9 +138,13 @@ class Tensor {
 
   // Complex elements as a new last dimension of two reals, and the reverse,
   // which needs that dimension at stride 1, the other strides even, and the
-  // alignment that Wrap does.
+  // alignment that Wrap does. No complex type is unsigned.
   absl::StatusOr<Tensor> AsReal() const;
   absl::StatusOr<Tensor> AsComplex() const;
+
+  // The same elements, which ndfft refuses to write through this view and all
+  // that are made from it. Copies are writable.
+  Tensor AsReadOnly() const;
 
   // Copies, enqueued on the stream.
 
@@ -146,7 +152,8 @@ class Tensor {
   absl::StatusOr<Tensor> Contiguous() const;
 
   // A new row-major tensor of `dtype`, rounded once, to nearest even. Complex
-  // to real is refused: use Real().
+  // to real is refused: use Real(). So is an integer type other than this
+  // tensor's own.
   absl::StatusOr<Tensor> Cast(DType dtype) const;
 
   // Overwrites the elements with those of `source`, converted as by Cast. It
@@ -170,6 +177,8 @@ class Tensor {
   Device device() const { return stream().device(); }
   // The element whose indices are all 0. It may be null if there are none.
   void* data() const { return data_; }
+  // Whether it stems from AsReadOnly, or from a read-only DLPack tensor.
+  bool is_read_only() const { return read_only_; }
 
   // Prints "c64[2, 4] strides [4, 1] on cuda:0".
   template <typename Sink>
@@ -179,15 +188,19 @@ class Tensor {
 
  private:
   Tensor(std::shared_ptr<internal::Storage> storage, TensorSpec spec,
-         void* data)
-      : storage_(std::move(storage)), spec_(std::move(spec)), data_(data) {}
+         void* data, bool read_only = false)
+      : storage_(std::move(storage)),
+        spec_(std::move(spec)),
+        data_(data),
+        read_only_(read_only) {}
 
   static absl::StatusOr<Tensor> FromHostRows(
       const Stream& stream, DType dtype,
       absl::Span<const absl::Span<const std::byte>> rows);
 
-  // Whether the elements can become a host vector of `dtype`.
-  absl::Status CheckHostVector(DType dtype) const;
+  // Writes the elements into the vector of `dtype` that `resize` makes room in.
+  absl::Status ToHostVector(DType dtype,
+                            absl::FunctionRef<void*(size_t)> resize) const;
 
   // Whether data() is aligned as the device needs.
   absl::Status CheckAlignment() const;
@@ -198,6 +211,7 @@ class Tensor {
   std::shared_ptr<internal::Storage> storage_;
   TensorSpec spec_;
   void* data_;
+  bool read_only_;
 };
 
 // Complex values as two real tensors of one shape, dtype and stream. Each has

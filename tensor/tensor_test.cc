@@ -66,8 +66,8 @@ TEST_P(TensorTest, RefusesBadSpecs) {
   EXPECT_THAT(empty({0, kBig, kBig, kBig}), IsInvalid("overflows"));
   EXPECT_THAT(empty({kBig, 1 << 20}),
               StatusIs(absl::StatusCode::kResourceExhausted, ""));
-  EXPECT_THAT(Tensor::Empty(stream(), static_cast<DType>(8), {1}),
-              IsInvalid("dtype 8"));
+  EXPECT_THAT(Tensor::Empty(stream(), static_cast<DType>(99), {1}),
+              IsInvalid("dtype 99"));
 }
 
 TEST_P(TensorTest, ChecksHostData) {
@@ -242,6 +242,58 @@ TEST_P(TensorTest, CastsBetweenAllTypes) {
       EXPECT_EQ(Values(back.Imag()), complex ? Values(z.Imag()) : Floats(600));
     }
   }
+}
+
+// Every value of T, transposed on its way so that the copy is strided.
+template <typename T>
+void ExpectCastsByValue(const Stream& stream) {
+  std::vector<T> values(1 << 8 * sizeof(T));
+  std::iota(values.begin(), values.end(), std::numeric_limits<T>::min());
+  const Tensor x =
+      *Tensor::FromHost(stream, {16, std::ssize(values) / 16}, values);
+  const Tensor exact = *Tensor::FromHost(stream, x.shape(),
+                                         Floats(values.begin(), values.end()));
+  const Tensor turned = *x.Permute({1, 0})->Contiguous()->Permute({1, 0});
+  EXPECT_TRUE(*turned.template ToHost<T>() == values);
+  for (const DType to : {DType::kF16, DType::kBF16, DType::kF64, DType::kC64}) {
+    EXPECT_TRUE(Values(turned.Cast(to)->Cast(DType::kC64)->AsReal()) ==
+                Values(exact.Cast(to)->Cast(DType::kC64)->AsReal()))
+        << absl::StrCat(x.dtype(), " to ", to);
+  }
+}
+
+TEST_P(TensorTest, CastsIntegersByValue) {
+  ExpectCastsByValue<int8_t>(stream());
+  ExpectCastsByValue<uint8_t>(stream());
+  ExpectCastsByValue<int16_t>(stream());
+  ExpectCastsByValue<uint16_t>(stream());
+}
+
+TEST_P(TensorTest, ViewsAndCastsComplexIntegers) {
+  const std::vector<std::complex<int16_t>> samples = {{1, -2}, {-32768, 4}};
+  const Tensor z = *Tensor::FromHost(stream(), {2}, samples);
+  EXPECT_EQ(absl::StrCat(z.dtype()), "ci16");
+  EXPECT_EQ(*z.Imag()->ToHost<int16_t>(), (std::vector<int16_t>{-2, 4}));
+  EXPECT_EQ(Values(z.Flip({0})->Cast(DType::kC64)->AsReal()),
+            (Floats{-32768, 4, 1, -2}));
+  const Tensor bytes =
+      *Tensor::FromHost(stream(), {2, 2}, std::vector<int8_t>{1, -2, 3, -128});
+  EXPECT_EQ(Values(bytes.AsComplex()->Cast(DType::kC64)->AsReal()),
+            (Floats{1, -2, 3, -128}));
+  EXPECT_THAT(Tensor::Zeros(stream(), DType::kU8, {3, 2})->AsComplex(),
+              IsInvalid("no complex type"));
+  EXPECT_THAT(z.Cast(DType::kF32), IsInvalid("imaginary"));
+  EXPECT_THAT(z.Cast(DType::kCI8), IsInvalid("ci16 to ci8"));
+  EXPECT_THAT(bytes.CopyFrom(Ramp({2, 2})), IsInvalid("f32 to i8"));
+}
+
+TEST_P(TensorTest, ViewsOfAReadOnlyTensorAreReadOnlyAndCopiesAreNot) {
+  const Tensor x = Ramp({2, 2}).AsReadOnly();
+  EXPECT_THAT(x.Flip({0})->CopyFrom(Ramp({2, 2})), IsInvalid("read-only"));
+  EXPECT_TRUE(x.Slice(0, 0, 0)->is_read_only());
+  EXPECT_TRUE(x.To(NewStream())->is_read_only());
+  EXPECT_FALSE(x.Cast(x.dtype())->is_read_only());
+  EXPECT_EQ(Values(x), (Floats{0, 1, 2, 3}));
 }
 
 TEST_P(TensorTest, CastRoundsOnceToNearestEven) {

@@ -100,7 +100,8 @@ absl::StatusOr<Tensor> Tensor::View(TensorSpec spec, int64_t byte_shift) const {
                          internal::ResolveSpec(std::move(spec), "the view"));
   const internal::ByteRange reach = internal::Reach(spec);
   // A view with no elements reaches nothing, wherever it starts.
-  if (reach.end == 0) return Tensor(storage_, std::move(spec), data_);
+  if (reach.end == 0)
+    return Tensor(storage_, std::move(spec), data_, read_only_);
 
   const int64_t start =
       static_cast<std::byte*>(data_) - storage_->begin() + byte_shift;
@@ -111,7 +112,7 @@ absl::StatusOr<Tensor> Tensor::View(TensorSpec spec, int64_t byte_shift) const {
         spec, start / ElementBytes(spec.dtype), start + reach.begin,
         start + reach.end, storage_->bytes()));
   }
-  Tensor view(storage_, std::move(spec), storage_->begin() + start);
+  Tensor view(storage_, std::move(spec), storage_->begin() + start, read_only_);
   NDFFT_RETURN_IF_ERROR(view.CheckAlignment());
   return view;
 }
@@ -241,6 +242,11 @@ absl::StatusOr<Tensor> Tensor::AsReal() const {
 }
 
 absl::StatusOr<Tensor> Tensor::AsComplex() const {
+  if (RealDType(ComplexDType(dtype())) != RealDType(dtype())) {
+    return absl::InvalidArgumentError(absl::StrFormat(
+        "the tensor is %v, but no complex type has such parts: Cast first",
+        dtype()));
+  }
   bool possible = !IsComplex(dtype()) && spec_.shape.back() == 2 &&
                   spec_.strides.back() == 1;
   TensorSpec spec = {ComplexDType(dtype())};
@@ -256,6 +262,10 @@ absl::StatusOr<Tensor> Tensor::AsComplex() const {
         spec_));
   }
   return View(std::move(spec), 0);
+}
+
+Tensor Tensor::AsReadOnly() const {
+  return Tensor(storage_, spec_, data_, /*read_only=*/true);
 }
 
 }  // namespace ndfft

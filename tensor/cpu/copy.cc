@@ -48,29 +48,49 @@ void CopyTile(const void* from, void* to, CopyLoop rows, CopyLoop columns) {
   }
 }
 
-// Calls `select` with a value of the type that stores `dtype`.
+// Calls `select` with a value of the type that stores one part of `dtype`.
 template <typename Select>
-TileFunction WithStored(DType dtype, Select select) {
-  const auto with_real = [&]<typename Real>(Real) {
-    return IsComplex(dtype) ? select(Stored<Real, 2>{})
-                            : select(Stored<Real, 1>{});
-  };
+TileFunction WithPart(DType dtype, Select select) {
   switch (RealDType(dtype)) {
+    case DType::kI8:
+      return select(int8_t{});
+    case DType::kU8:
+      return select(uint8_t{});
+    case DType::kI16:
+      return select(int16_t{});
+    case DType::kU16:
+      return select(uint16_t{});
     case DType::kF16:
-      return with_real(internal::Float16{});
+      return select(internal::Float16{});
     case DType::kBF16:
-      return with_real(internal::BFloat16{});
+      return select(internal::BFloat16{});
     case DType::kF32:
-      return with_real(float{});
+      return select(float{});
     default:
-      return with_real(double{});
+      return select(double{});
+  }
+}
+
+// Null for a conversion that CopyStrided's callers refuse.
+template <typename From, typename To>
+TileFunction TileFunctionFor(bool from_complex, bool to_complex) {
+  if constexpr (internal::kIsFloating<To> || internal::kSameType<From, To>) {
+    constexpr TileFunction kByParts[2][2] = {
+        {CopyTile<Stored<From, 1>, Stored<To, 1>>,
+         CopyTile<Stored<From, 1>, Stored<To, 2>>},
+        {CopyTile<Stored<From, 2>, Stored<To, 1>>,
+         CopyTile<Stored<From, 2>, Stored<To, 2>>}};
+    return kByParts[from_complex ? 1 : 0][to_complex ? 1 : 0];
+  } else {
+    return nullptr;
   }
 }
 
 TileFunction SelectTileFunction(DType from, DType to) {
-  return WithStored(from, [to]<typename From>(From) {
-    return WithStored(
-        to, []<typename To>(To) -> TileFunction { return CopyTile<From, To>; });
+  return WithPart(from, [=]<typename From>(From) {
+    return WithPart(to, [=]<typename To>(To) {
+      return TileFunctionFor<From, To>(IsComplex(from), IsComplex(to));
+    });
   });
 }
 

@@ -77,11 +77,11 @@ TEST(CopyKernelTest, CompilesWithoutLocalMemory) {
   constexpr struct {
     DType from, to;
     int sm;
-  } kCases[] = {{DType::kC128, DType::kC128, 90},
-                {DType::kF64, DType::kBC32, 75},
-                {DType::kC64, DType::kBC32, 80},
-                {DType::kBC32, DType::kF16, 90},
-                {DType::kC32, DType::kC64, 90}};
+  } kCases[] = {
+      {DType::kC128, DType::kC128, 90}, {DType::kF64, DType::kBC32, 75},
+      {DType::kC64, DType::kBC32, 80},  {DType::kBC32, DType::kF16, 90},
+      {DType::kCI8, DType::kC32, 90},   {DType::kU16, DType::kU16, 80},
+      {DType::kC32, DType::kC64, 90}};
   for (const auto [from, to, sm] : kCases) {
     const absl::StatusOr<Cubin> cubin = CompileKernel(SourceFor(from, to), sm);
     ASSERT_TRUE(cubin.ok()) << cubin.status();

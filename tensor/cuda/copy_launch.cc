@@ -20,12 +20,29 @@ constexpr SourceFile kFiles[] = {
 #include "ndfft/tensor/cuda/kernel_sources.inc"
 };
 
+const char* PartName(DType dtype) {
+  switch (RealDType(dtype)) {
+    case DType::kI8:
+      return "signed char";
+    case DType::kU8:
+      return "unsigned char";
+    case DType::kI16:
+      return "short";
+    case DType::kU16:
+      return "unsigned short";
+    case DType::kF16:
+      return "ndfft::internal::Float16";
+    case DType::kBF16:
+      return "ndfft::internal::BFloat16";
+    case DType::kF32:
+      return "float";
+    default:
+      return "double";
+  }
+}
+
 std::string StoredName(DType dtype) {
-  constexpr const char* kReals[] = {"ndfft::internal::Float16",
-                                    "ndfft::internal::BFloat16", "float",
-                                    "double"};
-  return absl::StrCat("ndfft::internal::Stored<",
-                      kReals[static_cast<int>(RealDType(dtype))], ", ",
+  return absl::StrCat("ndfft::internal::Stored<", PartName(dtype), ", ",
                       IsComplex(dtype) ? 2 : 1, ">");
 }
 
