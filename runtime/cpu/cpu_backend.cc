@@ -6,9 +6,9 @@
 #include <cstring>
 #include <memory>
 
-#include "absl/base/no_destructor.h"
 #include "ndfft/runtime/cpu/host_allocator.h"
 #include "ndfft/runtime/cpu/parallel_for.h"
+#include "ndfft/runtime/cpu/process_lock.h"
 
 namespace ndfft::cpu {
 namespace {
@@ -29,7 +29,7 @@ absl::Status Copy(const Transfer& copy) {
 
 class CpuBackend final : public internal::Backend {
  public:
-  Allocator& default_allocator() override { return allocator_; }
+  Allocator& default_allocator() override { return DefaultHostAllocator(); }
 
   // A stream needs only a name that no other has: an address.
   absl::StatusOr<void*> CreateStream() override { return new char; }
@@ -52,16 +52,12 @@ class CpuBackend final : public internal::Backend {
   absl::Status CopyOnDevice(void*, const Transfer& copy) override {
     return Copy(copy);
   }
-
- private:
-  HostAllocator allocator_{std::min(size_t{1} << 30, SystemMemoryBytes() / 8)};
 };
 
 }  // namespace
 
 internal::Backend& GetBackend() {
-  static absl::NoDestructor<CpuBackend> backend;
-  return *backend;
+  return ProcessWide([] { return CpuBackend(); });
 }
 
 }  // namespace ndfft::cpu

@@ -3,12 +3,15 @@
 #include <sys/mman.h>
 #include <sys/sysinfo.h>
 
+#include <algorithm>
 #include <bit>
 #include <cstdlib>
 #include <iterator>
 
 #include "absl/status/status.h"
 #include "absl/strings/str_format.h"
+#include "ndfft/runtime/cpu/process_lock.h"
+#include "ndfft/runtime/cpu/thread_memory.h"
 
 namespace ndfft::cpu {
 namespace {
@@ -35,6 +38,12 @@ void* AllocateFresh(size_t bytes) {
   return data;
 }
 
+void* AllocateOrTrim(HostAllocator& allocator, size_t bytes) {
+  if (void* data = AllocateFresh(bytes)) return data;
+  allocator.Trim();
+  return AllocateFresh(bytes);
+}
+
 absl::Status OutOfMemory(size_t bytes) {
   return absl::ResourceExhaustedError(absl::StrFormat(
       "cannot allocate %d bytes on the CPU, which has %d in all", bytes,
@@ -44,27 +53,33 @@ absl::Status OutOfMemory(size_t bytes) {
 }  // namespace
 
 size_t SystemMemoryBytes() {
-  static const size_t bytes = [] {
+  return ProcessWide([]() -> size_t {
     struct sysinfo info = {};
     sysinfo(&info);
     return (info.totalram + info.totalswap) * info.mem_unit;
-  }();
-  return bytes;
+  });
+}
+
+HostAllocator& DefaultHostAllocator() {
+  return ProcessWide([] {
+    return HostAllocator(std::min(size_t{1} << 30, SystemMemoryBytes() / 8));
+  });
 }
 
 absl::StatusOr<void*> HostAllocator::Allocate(size_t bytes, StreamId) {
+  if (bytes < kLargeBytes || bytes > SystemMemoryBytes()) {
+    return AllocateUncached(bytes);
+  }
+  if (void* data = Reuse(SizeClass(bytes))) return data;
+  if (void* data = AllocateOrTrim(*this, SizeClass(bytes))) return data;
+  return OutOfMemory(bytes);
+}
+
+absl::StatusOr<void*> HostAllocator::AllocateUncached(size_t bytes) {
   // Linux may grant more than it has, and kill the process that touches it.
   if (bytes > SystemMemoryBytes()) return OutOfMemory(bytes);
-  const bool large = bytes >= kLargeBytes;
-  const size_t size = large ? SizeClass(bytes) : bytes;
-  void* data = large ? Reuse(size) : nullptr;
-  if (data == nullptr) data = AllocateFresh(size);
-  if (data == nullptr) {
-    Trim();
-    data = AllocateFresh(size);
-  }
-  if (data == nullptr) return OutOfMemory(bytes);
-  return data;
+  if (void* data = AllocateOrTrim(*this, bytes)) return data;
+  return OutOfMemory(bytes);
 }
 
 void HostAllocator::Deallocate(void* data, size_t bytes, StreamId) {
@@ -73,22 +88,25 @@ void HostAllocator::Deallocate(void* data, size_t bytes, StreamId) {
     return;
   }
   {
-    const std::lock_guard lock(mutex_);
+    const ProcessLock lock;
     cache_.push_back({data, SizeClass(bytes)});
     cached_bytes_ += cache_.back().bytes;
   }
   ShrinkTo(cache_limit_);
 }
 
-void HostAllocator::Trim() { ShrinkTo(0); }
+void HostAllocator::Trim() {
+  ShrinkTo(0);
+  TrimThreadMemory();
+}
 
 size_t HostAllocator::cached_bytes() const {
-  const std::lock_guard lock(mutex_);
+  const ProcessLock lock;
   return cached_bytes_;
 }
 
 void* HostAllocator::Reuse(size_t bytes) {
-  const std::lock_guard lock(mutex_);
+  const ProcessLock lock;
   // The newest block is the likeliest to be in the processor's caches.
   for (auto block = cache_.rbegin(); block != cache_.rend(); ++block) {
     if (block->bytes != bytes) continue;
@@ -101,15 +119,17 @@ void* HostAllocator::Reuse(size_t bytes) {
 }
 
 void HostAllocator::ShrinkTo(size_t bytes) {
-  std::unique_lock lock(mutex_);
-  while (cached_bytes_ > bytes) {
-    const Block oldest = cache_.front();
-    cache_.erase(cache_.begin());
-    cached_bytes_ -= oldest.bytes;
-    lock.unlock();  // Unmapping is slow.
-    std::free(oldest.data);
-    lock.lock();
-  }
+  // Unmapping is slow, so it is done outside the lock.
+  while (void* data = TakeOldest(bytes)) std::free(data);
+}
+
+void* HostAllocator::TakeOldest(size_t bytes) {
+  const ProcessLock lock;
+  if (cached_bytes_ <= bytes) return nullptr;
+  const Block oldest = cache_.front();
+  cache_.erase(cache_.begin());
+  cached_bytes_ -= oldest.bytes;
+  return oldest.data;
 }
 
 }  // namespace ndfft::cpu

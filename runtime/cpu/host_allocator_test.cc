@@ -1,11 +1,13 @@
 #include "ndfft/runtime/cpu/host_allocator.h"
 
 #include <cstdint>
+#include <cstdlib>
 #include <cstring>
 #include <thread>
 #include <vector>
 
 #include "gtest/gtest.h"
+#include "ndfft/runtime/cpu/thread_memory.h"
 
 namespace ndfft::cpu {
 namespace {
@@ -33,6 +35,22 @@ TEST(HostAllocatorTest, DropsTheOldestPastItsLimit) {
     allocator.Deallocate(*allocator.Allocate(bytes, {}), bytes, {});
   }
   EXPECT_EQ(allocator.cached_bytes(), 7 * kMiB);
+}
+
+TEST(HostAllocatorTest, TrimFreesWhatOtherThreadsKeepButNotWhatTheyUse) {
+  ThreadMemory(0).Reset(std::malloc(100), 100);
+  ThreadMemory(1).Reset(std::malloc(200), 200);
+  EXPECT_EQ(ThreadMemory(0).bytes(), 100);
+  {
+    const ThreadMemory used(1);
+    std::jthread([] {
+      EXPECT_EQ(ThreadMemory(0).bytes(), 0);
+      DefaultHostAllocator().Trim();
+    }).join();
+    std::memset(used.data(), 1, used.bytes());
+  }
+  EXPECT_EQ(ThreadMemory(0).bytes(), 0);
+  EXPECT_EQ(ThreadMemory(1).bytes(), 200);
 }
 
 TEST(HostAllocatorTest, GivesEachThreadAlignedBlocksOfItsOwn) {

@@ -1,5 +1,6 @@
 #include "ndfft/runtime/cpu/parallel_for.h"
 
+#include <pthread.h>
 #include <sched.h>
 #include <unistd.h>
 
@@ -15,7 +16,9 @@
 #include <utility>
 
 #include "Eigen/ThreadPool"
-#include "absl/base/no_destructor.h"
+#include "ndfft/runtime/cpu/float_mode.h"
+#include "ndfft/runtime/cpu/process_lock.h"
+#include "ndfft/runtime/cpu/thread.h"
 
 namespace ndfft::cpu {
 namespace {
@@ -41,6 +44,12 @@ class Job {
     }
   }
 
+  // A task's bits must not depend on which thread runs it.
+  void Help(int worker) {
+    const FloatModeScope scope(&callers_mode_);
+    Work(worker);
+  }
+
   void Wait() {
     // The others are on their last tasks, which often end sooner than a
     // sleeping thread could wake.
@@ -57,6 +66,7 @@ class Job {
 
   const int64_t tasks_;
   const Body body_;
+  const femode_t callers_mode_ = CurrentFloatMode();
   std::atomic<int64_t> next_ = 0;
   std::atomic<int64_t> left_;
   std::mutex mutex_;  // Only orders the wake-up.
@@ -65,12 +75,11 @@ class Job {
 
 // The process's mask: the calling thread may be pinned to one processor.
 const std::optional<cpu_set_t>& AllowedProcessors() {
-  static const auto allowed = []() -> std::optional<cpu_set_t> {
+  return ProcessWide([]() -> std::optional<cpu_set_t> {
     cpu_set_t mask;
     if (sched_getaffinity(getpid(), sizeof(mask), &mask) != 0) return {};
     return mask;
-  }();
-  return allowed;
+  });
 }
 
 int CountProcessors() {
@@ -78,24 +87,51 @@ int CountProcessors() {
   return static_cast<int>(std::max(1U, std::thread::hardware_concurrency()));
 }
 
-// The pool's threads would otherwise inherit the mask of its first caller.
-struct UnpinnedThreads : Eigen::StlThreadEnvironment {
+// Starts the pool's threads, and counts those that the system grants. They
+// steal the work that is queued for the others.
+struct Helpers : Eigen::StlThreadEnvironment {
+  struct EnvThread {
+    std::unique_ptr<Thread> thread;
+    void OnCancel() {}
+  };
+
   // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method)
-  EnvThread* CreateThread(std::function<void()> run) {
-    return new EnvThread([run = std::move(run)] {
-      if (const auto& mask = AllowedProcessors()) {
-        sched_setaffinity(0, sizeof(*mask), &*mask);
-      }
+  EnvThread* CreateThread(std::function<void()> run) const {
+    // It would otherwise inherit the mask of the pool's first caller.
+    auto unpinned = [mask = AllowedProcessors(), run = std::move(run)] {
+      if (mask) sched_setaffinity(0, sizeof(*mask), &*mask);
       run();
-    });
+    };
+    auto thread = Thread::Start(size_t{8} << 20, std::move(unpinned));
+    if (thread != nullptr) ++*started;
+    return new EnvThread{std::move(thread)};
   }
+
+  int* started;
 };
+
+struct Pool {
+  int helpers = 0;
+  Eigen::ThreadPoolTempl<Helpers> threads{MaxThreads() - 1, {{}, &helpers}};
+};
+
+// A forked child has none of its parent's threads, so it starts a pool anew.
+constinit std::atomic<Pool*> own_pool = nullptr;
+[[maybe_unused]] const int fork_forgets =
+    pthread_atfork(nullptr, nullptr, [] { own_pool = nullptr; });
+
+Pool& GetPool() {
+  if (own_pool == nullptr) {
+    const ProcessLock lock;
+    if (own_pool == nullptr) own_pool = new Pool;
+  }
+  return *own_pool;
+}
 
 }  // namespace
 
 int MaxThreads() {
-  static const int count = CountProcessors();
-  return count;
+  return ProcessWide([] { return CountProcessors(); });
 }
 
 void ParallelFor(int threads, int64_t tasks, Body body) {
@@ -104,11 +140,10 @@ void ParallelFor(int threads, int64_t tasks, Body body) {
     for (int64_t task = 0; task < tasks; ++task) body(task, 0);
     return;
   }
-  static absl::NoDestructor<Eigen::ThreadPoolTempl<UnpinnedThreads>> pool(
-      MaxThreads() - 1);
+  Pool& pool = GetPool();
   const auto job = std::make_shared<Job>(tasks, body);
-  for (int worker = 1; worker < workers; ++worker) {
-    pool->Schedule([job, worker] { job->Work(worker); });
+  for (int worker = 1; worker < workers && worker <= pool.helpers; ++worker) {
+    pool.threads.Schedule([job, worker] { job->Help(worker); });
   }
   job->Work(0);
   job->Wait();

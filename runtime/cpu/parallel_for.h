@@ -16,7 +16,8 @@ int MaxThreads();
 //
 // `worker` is below min(threads, MaxThreads(), tasks), and no two calls with
 // the same worker overlap, so it may index scratch. The caller is worker 0.
-// Each worker takes the next task when it is free.
+// Each worker takes the next task when it is free, and rounds as the caller
+// does. If no thread can start, the caller does all the work.
 //
 // With one thread or one task this is a plain loop: no lock, allocation or
 // thread hop. Any number of threads may call it at once, and `body` may too.

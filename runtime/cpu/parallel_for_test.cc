@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cfenv>
 #include <cstdint>
 #include <cstdlib>
 #include <thread>
@@ -51,6 +52,19 @@ TEST(ParallelForTest, RunsTasksAtTheSameTime) {
     while (started < 2) std::this_thread::yield();
   });
   EXPECT_EQ(started, 2);
+}
+
+TEST(ParallelForTest, HelpersRoundAsTheCallerDoes) {
+  if (MaxThreads() < 2) GTEST_SKIP() << "One processor";
+  for (const int mode : {FE_UPWARD, FE_TONEAREST}) {
+    std::fesetround(mode);
+    std::atomic<int> started = 0;
+    ParallelFor(2, 2, [&](int64_t, int) {
+      ++started;
+      while (started < 2) std::this_thread::yield();
+      EXPECT_EQ(std::fegetround(), mode);
+    });
+  }
 }
 
 // Returns how many processors a helper may use, after pinning the caller to
