@@ -21,16 +21,18 @@ bool IsPlain(const TensorSpec& from, const TensorSpec& to) {
 
 absl::Status CopyStrided(const Stream& stream, const TensorSpec& from,
                          const void* from_first, const TensorSpec& to,
-                         void* to_first) {
-  if (IsPlain(from, to)) {
+                         void* to_first, DimSpan rotations) {
+  if (ElementCount(to.shape) == 0) return absl::OkStatus();
+  if (rotations.empty() && IsPlain(from, to)) {
     return CopyOnDevice(stream, from_first, to_first, Reach(to).end);
   }
 #ifdef NDFFT_HAS_CUDA
   if (stream.device().is_cuda()) {
-    return gpu::CopyStrided(stream, from, from_first, to, to_first);
+    return gpu::CopyStrided(stream, from, from_first, to, to_first, rotations);
   }
 #endif
-  cpu::CopyStrided(stream.cpu_threads(), from, from_first, to, to_first);
+  cpu::CopyStrided(stream.cpu_threads(), from, from_first, to, to_first,
+                   rotations);
   return absl::OkStatus();
 }
 
@@ -42,7 +44,7 @@ absl::Status ZeroStrided(const Stream& stream, const TensorSpec& spec,
 #endif
   constexpr double kZero[2] = {};
   const TensorSpec zeros = {spec.dtype, spec.shape, Dims(spec.shape.size(), 0)};
-  cpu::CopyStrided(stream.cpu_threads(), zeros, kZero, spec, first);
+  cpu::CopyStrided(stream.cpu_threads(), zeros, kZero, spec, first, {});
   return absl::OkStatus();
 }
 

@@ -18,11 +18,14 @@ namespace ndfft::internal {
 // `to` has a floating type or that of `from`, that its elements are distinct,
 // and that the views do not overlap.
 //
+// `rotations` is empty, or has a number below each extent. Entry i of a
+// dimension then comes from entry (i + rotation) % extent.
+//
 // On a GPU, the first copy between two types compiles a kernel. During capture
 // that is FailedPrecondition, unless PrepareCopy has done it.
 absl::Status CopyStrided(const Stream& stream, const TensorSpec& from,
                          const void* from_first, const TensorSpec& to,
-                         void* to_first);
+                         void* to_first, DimSpan rotations = {});
 
 // Enqueues the zeroing of each element, under the same rules.
 absl::Status ZeroStrided(const Stream& stream, const TensorSpec& spec,

@@ -14,6 +14,7 @@ struct CopyLoop {
   int64_t extent = 1;
   int64_t from_stride = 0;
   int64_t to_stride = 0;
+  int64_t rotation = 0;  // Step i reads step (i + rotation) % extent.
 
   bool operator==(const CopyLoop&) const = default;
 };
@@ -27,8 +28,10 @@ struct CopyLoops {
   absl::InlinedVector<CopyLoop, 4> outer = {};  // Fastest first.
 };
 
-// The specs are resolved, and have one shape, which is not empty.
-CopyLoops MakeCopyLoops(const TensorSpec& from, const TensorSpec& to);
+// The specs are resolved, and have one shape, which is not empty. `rotations`
+// is as for CopyStrided.
+CopyLoops MakeCopyLoops(const TensorSpec& from, const TensorSpec& to,
+                        DimSpan rotations);
 
 }  // namespace ndfft::internal
 

@@ -197,7 +197,7 @@ TEST_P(TensorTest, NoChainOfViewsLeavesTheAllocation) {
   }
 }
 
-TEST_P(TensorTest, CopiesAndZeroesRandomLayoutsAndNothingElse) {
+TEST_P(TensorTest, CopiesRotatesAndZeroesRandomLayoutsAndNothingElse) {
   for (int seed = 0; seed < 150; ++seed) {
     std::mt19937 random(seed);
     const Dims shape = RandomCopyShape(random);
@@ -213,6 +213,17 @@ TEST_P(TensorTest, CopiesAndZeroesRandomLayoutsAndNothingElse) {
     NDFFT_ASSERT_OK(view.CopyFrom(Place(Ramp({from.allocated}), from)));
     for (size_t i = 0; i < reads.size(); ++i) {
       expected[writes[i]] = static_cast<float>(reads[i]);
+    }
+    ASSERT_TRUE(Values(target) == expected);
+
+    const Dims rotations = RandomRotations(shape, random);
+    const Tensor source = Place(Ramp({from.allocated}), from);
+    NDFFT_ASSERT_OK(internal::CopyStrided(stream(), source.spec(),
+                                          source.data(), view.spec(),
+                                          view.data(), rotations));
+    const std::vector<int64_t> rotated = from.Positions(rotations);
+    for (size_t i = 0; i < reads.size(); ++i) {
+      expected[writes[i]] = static_cast<float>(rotated[i]);
     }
     ASSERT_TRUE(Values(target) == expected);
 

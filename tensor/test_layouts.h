@@ -20,13 +20,16 @@ struct PlacedView {
   int64_t offset = 0;
   int64_t allocated = 1;
 
-  // Where each element lies in the allocation, in row-major order.
-  std::vector<int64_t> Positions() const {
+  // Where each element lies in the allocation, in row-major order, each
+  // dimension starting from its rotation.
+  std::vector<int64_t> Positions(DimSpan rotations = {}) const {
     std::vector<int64_t> positions = {offset};
     for (size_t dim = 0; dim < spec.shape.size(); ++dim) {
       for (const int64_t start : std::exchange(positions, {})) {
         for (int64_t i = 0; i < spec.shape[dim]; ++i) {
-          positions.push_back(start + i * spec.strides[dim]);
+          const int64_t entry = i + (rotations.empty() ? 0 : rotations[dim]);
+          positions.push_back(start +
+                              entry % spec.shape[dim] * spec.strides[dim]);
         }
       }
     }
@@ -43,6 +46,13 @@ inline Dims RandomCopyShape(std::mt19937& random) {
     extent = kExtents[random() % std::size(kExtents)];
     if (count * extent > 1 << 17) extent = 1;
     count *= extent;
+  }
+  return shape;
+}
+
+inline Dims RandomRotations(Dims shape, std::mt19937& random) {
+  for (int64_t& entry : shape) {
+    entry = random() % 3 == 0 ? 0 : static_cast<int64_t>(random() % entry);
   }
   return shape;
 }

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <cstring>
 
+#include "absl/container/inlined_vector.h"
 #include "ndfft/runtime/cpu/parallel_for.h"
 #include "ndfft/tensor/convert.h"
 #include "ndfft/tensor/copy_loops.h"
@@ -96,66 +97,96 @@ TileFunction SelectTileFunction(DType from, DType to) {
 
 int64_t CeilDivide(int64_t a, int64_t b) { return (a + b - 1) / b; }
 
+// Cuts a loop into pieces of at most `size` steps. None crosses the step at
+// which a rotated source starts over.
+class Pieces {
+ public:
+  Pieces(const CopyLoop& loop, int64_t size)
+      : loop_(loop),
+        size_(size),
+        turn_(loop.extent - loop.rotation),
+        before_turn_(CeilDivide(turn_, size)),
+        count_(before_turn_ + CeilDivide(loop.rotation, size)) {}
+
+  int64_t count() const { return count_; }
+
+  // Takes its digit off `index`, moves the offsets to that piece, and returns
+  // the loop along it.
+  CopyLoop Take(int64_t& index, int64_t& from, int64_t& to) const {
+    const int64_t piece = index % count_;
+    index /= count_;
+    const bool turned = piece >= before_turn_;
+    const int64_t start =
+        turned ? turn_ + (piece - before_turn_) * size_ : piece * size_;
+    from +=
+        (turned ? start - turn_ : start + loop_.rotation) * loop_.from_stride;
+    to += start * loop_.to_stride;
+    const int64_t end = turned ? loop_.extent : turn_;
+    return {std::min(size_, end - start), loop_.from_stride, loop_.to_stride};
+  }
+
+ private:
+  CopyLoop loop_;
+  int64_t size_;
+  int64_t turn_;
+  int64_t before_turn_;
+  int64_t count_;
+};
+
 // Cuts each matrix of a copy into tiles, and numbers them.
 class Tiling {
  public:
   struct Tile {
     int64_t from_offset = 0;
     int64_t to_offset = 0;
-    CopyLoop rows;
-    CopyLoop columns;
+    CopyLoop rows = {};
+    CopyLoop columns = {};
   };
 
-  Tiling(const TensorSpec& from, const TensorSpec& to)
-      : loops_(internal::MakeCopyLoops(from, to)) {
+  explicit Tiling(const CopyLoops& loops) {
     const int64_t area =
-        loops_.transposes ? kTileSide * kTileSide : kTaskElements;
+        loops.transposes ? kTileSide * kTileSide : kTaskElements;
     const int64_t fewest_rows =
-        loops_.transposes ? std::min(loops_.rows.extent, kTileSide) : 1;
-    width_ = std::min(loops_.columns.extent, area / fewest_rows);
-    height_ = std::min(loops_.rows.extent, area / width_);
-    across_ = CeilDivide(loops_.columns.extent, width_);
-    down_ = CeilDivide(loops_.rows.extent, height_);
+        loops.transposes ? std::min(loops.rows.extent, kTileSide) : 1;
+    const int64_t width = std::min(loops.columns.extent, area / fewest_rows);
+    const int64_t height = std::min(loops.rows.extent, area / width);
+    area_ = width * height;
+    loops_ = {Pieces(loops.columns, width), Pieces(loops.rows, height)};
+    for (const CopyLoop& loop : loops.outer) loops_.emplace_back(loop, 1);
   }
 
-  int64_t area() const { return width_ * height_; }
+  int64_t area() const { return area_; }  // Of a whole tile.
 
   int64_t count() const {
-    int64_t count = across_ * down_;
-    for (const CopyLoop& loop : loops_.outer) count *= loop.extent;
+    int64_t count = 1;
+    for (const Pieces& loop : loops_) count *= loop.count();
     return count;
   }
 
   Tile operator[](int64_t index) const {
-    Tile tile = {.rows = loops_.rows, .columns = loops_.columns};
-    const auto advance = [&](const CopyLoop& loop, int64_t steps,
-                             int64_t size) {
-      const int64_t start = index % steps * size;
-      index /= steps;
-      tile.from_offset += start * loop.from_stride;
-      tile.to_offset += start * loop.to_stride;
-      return std::min(size, loop.extent - start);
+    Tile tile;
+    const auto take = [&](size_t loop) {
+      return loops_[loop].Take(index, tile.from_offset, tile.to_offset);
     };
-    tile.columns.extent = advance(loops_.columns, across_, width_);
-    tile.rows.extent = advance(loops_.rows, down_, height_);
-    for (const CopyLoop& loop : loops_.outer) advance(loop, loop.extent, 1);
+    tile.columns = take(0);
+    tile.rows = take(1);
+    for (size_t loop = 2; loop < loops_.size(); ++loop) take(loop);
     return tile;
   }
 
  private:
-  CopyLoops loops_;
-  int64_t width_, height_;  // Of a whole tile.
-  int64_t across_, down_;   // Tiles in a matrix.
+  absl::InlinedVector<Pieces, 6> loops_;  // Columns, rows, then the outer ones.
+  int64_t area_;
 };
 
 }  // namespace
 
 void CopyStrided(int threads, const TensorSpec& from, const void* from_first,
-                 const TensorSpec& to, void* to_first) {
+                 const TensorSpec& to, void* to_first, DimSpan rotations) {
   const TileFunction copy_tile = SelectTileFunction(from.dtype, to.dtype);
   const int64_t from_bytes = internal::ElementBytes(from.dtype);
   const int64_t to_bytes = internal::ElementBytes(to.dtype);
-  const Tiling tiling(from, to);
+  const Tiling tiling(internal::MakeCopyLoops(from, to, rotations));
   const int64_t tiles = tiling.count();
   const int64_t per_task = kTaskElements / tiling.area();
   ParallelFor(threads, CeilDivide(tiles, per_task), [&](int64_t task, int) {

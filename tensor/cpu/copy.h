@@ -7,7 +7,7 @@ namespace ndfft::cpu {
 
 // internal::CopyStrided for host memory and a shape that is not empty.
 void CopyStrided(int threads, const TensorSpec& from, const void* from_first,
-                 const TensorSpec& to, void* to_first);
+                 const TensorSpec& to, void* to_first, DimSpan rotations);
 
 }  // namespace ndfft::cpu
 

@@ -30,10 +30,10 @@ absl::StatusOr<const Kernel*> GetKernel(const Stream& stream, DType from,
 
 absl::Status CopyStrided(const Stream& stream, const TensorSpec& from,
                          const void* from_first, const TensorSpec& to,
-                         void* to_first) {
+                         void* to_first, DimSpan rotations) {
   NDFFT_ASSIGN_OR_RETURN(const Kernel* kernel,
                          GetKernel(stream, from.dtype, to.dtype));
-  copy::Launch launch = copy::PlanLaunch(from, to);
+  copy::Launch launch = copy::PlanLaunch(from, to, rotations);
   launch.arguments.from = from_first;
   launch.arguments.to = to_first;
   void* arguments[] = {&launch.arguments};
@@ -46,7 +46,7 @@ absl::Status ZeroStrided(const Stream& stream, const TensorSpec& spec,
   if (internal::IsRowMajor(spec)) {
     return ZeroAsync(stream, first, internal::Reach(spec).end);
   }
-  return gpu::CopyStrided(stream, spec, nullptr, spec, first);
+  return gpu::CopyStrided(stream, spec, nullptr, spec, first, {});
 }
 
 absl::Status PrepareCopy(Device device, DType from, DType to) {

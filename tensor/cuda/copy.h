@@ -13,7 +13,7 @@ namespace ndfft::gpu {
 
 absl::Status CopyStrided(const Stream& stream, const TensorSpec& from,
                          const void* from_first, const TensorSpec& to,
-                         void* to_first);
+                         void* to_first, DimSpan rotations);
 
 absl::Status ZeroStrided(const Stream& stream, const TensorSpec& spec,
                          void* first);

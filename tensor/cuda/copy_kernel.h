@@ -30,6 +30,7 @@ struct Loop {
   Unsigned reciprocal;  // (2^64 - 1) / extent.
   Signed from_stride;
   Signed to_stride;
+  Signed rotation;  // Step i reads step (i + rotation) % extent.
 };
 
 struct Arguments {
@@ -66,7 +67,9 @@ struct Offsets {
   Signed to = 0;
 
   void Advance(Signed steps, const Loop& loop) {
-    from += steps * loop.from_stride;
+    const auto extent = static_cast<Signed>(loop.extent);
+    const Signed read = steps + loop.rotation;
+    from += (read < extent ? read : read - extent) * loop.from_stride;
     to += steps * loop.to_stride;
   }
 };
@@ -113,9 +116,8 @@ class Tile {
         shared_(shared),
         log_rows_(a.log_tile_rows),
         log_columns_(kLogPerBlock - a.log_tile_rows) {
-    columns_left_ =
-        a.columns.extent - (Split(block, a.loops[0]) << log_columns_);
-    rows_left_ = a.rows.extent - (Split(block, a.loops[1]) << log_rows_);
+    first_column_ = Split(block, a.loops[0]) << log_columns_;
+    first_row_ = Split(block, a.loops[1]) << log_rows_;
   }
 
   // Neighbouring threads run down a column, as the source does.
@@ -146,13 +148,14 @@ class Tile {
 
  private:
   bool Holds(Unsigned row, Unsigned column) const {
-    return row < rows_left_ && column < columns_left_;
+    return first_row_ + row < a_.rows.extent &&
+           first_column_ + column < a_.columns.extent;
   }
 
   Offsets At(int row, int column) const {
     Offsets offsets = origin_;
-    offsets.Advance(row, a_.rows);
-    offsets.Advance(column, a_.columns);
+    offsets.Advance(first_row_ + row, a_.rows);
+    offsets.Advance(first_column_ + column, a_.columns);
     return offsets;
   }
 
@@ -165,8 +168,8 @@ class Tile {
   From* shared_;
   int log_rows_;
   int log_columns_;
-  Unsigned rows_left_;
-  Unsigned columns_left_;
+  Signed first_row_;
+  Signed first_column_;
 };
 
 #ifdef __CUDACC__

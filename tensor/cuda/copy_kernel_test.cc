@@ -45,13 +45,15 @@ TEST(CopyKernelTest, CopiesBetweenRandomLayoutsAndTouchesNothingElse) {
     std::iota(source.begin(), source.end(), 0);
     std::vector<float> actual(to.allocated, -1);
     std::vector<float> expected = actual;
-    const std::vector<int64_t> reads = from.Positions();
+    Dims rotations;
+    if (seed % 2 == 1) rotations = testing::RandomRotations(shape, random);
+    const std::vector<int64_t> reads = from.Positions(rotations);
     const std::vector<int64_t> writes = to.Positions();
     for (size_t i = 0; i < reads.size(); ++i) {
       expected[writes[i]] = source[reads[i]];
     }
 
-    Launch launch = PlanLaunch(from.spec, to.spec);
+    Launch launch = PlanLaunch(from.spec, to.spec, rotations);
     launch.arguments.from = &source[from.offset];
     launch.arguments.to = &actual[to.offset];
     RunOnHost(launch);
@@ -67,7 +69,7 @@ TEST(CopyKernelTest, SplitsIndicesOfAnySize) {
     const Unsigned extent = 1 + (random() >> (4 + random() % 60));
     const Unsigned index = random() >> (4 + random() % 60);
     Unsigned quotient = index;
-    ASSERT_EQ(Split(quotient, {extent, ~Unsigned{0} / extent, 0, 0}),
+    ASSERT_EQ(Split(quotient, {extent, ~Unsigned{0} / extent, 0, 0, 0}),
               index % extent);
     ASSERT_EQ(quotient, index / extent);
   }

@@ -46,12 +46,15 @@ std::string StoredName(DType dtype) {
                       IsComplex(dtype) ? 2 : 1, ">");
 }
 
-// The loop that takes 2^log_step of `loop`'s steps at a time.
-Loop MakeLoop(const CopyLoop& loop, int log_step = 0) {
-  const Unsigned extent = ((loop.extent - 1) >> log_step) + 1;
-  const Signed step = extent > 1 ? Signed{1} << log_step : 0;
-  return {extent, ~Unsigned{0} / extent, loop.from_stride * step,
-          loop.to_stride * step};
+Loop MakeLoop(const CopyLoop& loop) {
+  const Unsigned extent = loop.extent;
+  return {extent, ~Unsigned{0} / extent, loop.from_stride, loop.to_stride,
+          loop.rotation};
+}
+
+// The loop that counts tiles of 2^log_side steps. It moves nowhere itself.
+Loop TilesOf(const CopyLoop& loop, int log_side) {
+  return MakeLoop({.extent = ((loop.extent - 1) >> log_side) + 1});
 }
 
 // Tiles are square, unless one side of the matrix is shorter than that.
@@ -76,8 +79,10 @@ KernelSource SourceFor(DType from, DType to) {
                                    ", ", StoredName(to), ">")};
 }
 
-Launch PlanLaunch(const TensorSpec& from, const TensorSpec& to) {
-  const internal::CopyLoops loops = internal::MakeCopyLoops(from, to);
+Launch PlanLaunch(const TensorSpec& from, const TensorSpec& to,
+                  DimSpan rotations) {
+  const internal::CopyLoops loops =
+      internal::MakeCopyLoops(from, to, rotations);
   Launch launch;
   Arguments& a = launch.arguments;
   a.count = internal::ElementCount(to.shape);
@@ -85,10 +90,12 @@ Launch PlanLaunch(const TensorSpec& from, const TensorSpec& to) {
   a.columns = MakeLoop(loops.columns);
   a.rows = MakeLoop(loops.rows);
   const bool tiled = a.log_tile_rows > 0;
-  a.loops[a.rank++] =
-      MakeLoop(loops.columns, tiled ? kLogPerBlock - a.log_tile_rows : 0);
-  if (loops.rows.extent > 1) {
-    a.loops[a.rank++] = MakeLoop(loops.rows, a.log_tile_rows);
+  if (tiled) {
+    a.loops[a.rank++] = TilesOf(loops.columns, kLogPerBlock - a.log_tile_rows);
+    a.loops[a.rank++] = TilesOf(loops.rows, a.log_tile_rows);
+  } else {
+    a.loops[a.rank++] = a.columns;
+    if (loops.rows.extent > 1) a.loops[a.rank++] = a.rows;
   }
   for (const CopyLoop& loop : loops.outer) a.loops[a.rank++] = MakeLoop(loop);
 

@@ -21,7 +21,8 @@ struct Launch {
 };
 
 // The specs are resolved, and have one shape, which is not empty.
-Launch PlanLaunch(const TensorSpec& from, const TensorSpec& to);
+Launch PlanLaunch(const TensorSpec& from, const TensorSpec& to,
+                  DimSpan rotations);
 
 }  // namespace ndfft::gpu::copy
 
