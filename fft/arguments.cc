@@ -11,8 +11,8 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/str_format.h"
-#include "ndfft/fft/invalid.h"
-#include "ndfft/fft/operands.h"
+#include "ndfft/fft/call/invalid.h"
+#include "ndfft/fft/call/operands.h"
 #include "ndfft/runtime/status_macros.h"
 #include "ndfft/tensor/layout.h"
 

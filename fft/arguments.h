@@ -8,8 +8,8 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "ndfft/fft/ir/transform.h"
 #include "ndfft/fft/options.h"
-#include "ndfft/fft/planner/transform.h"
 #include "ndfft/tensor/tensor_spec.h"
 
 namespace ndfft::internal {

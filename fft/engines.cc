@@ -4,8 +4,8 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "ndfft/fft/call/invalid.h"
 #include "ndfft/fft/cpu/engine.h"
-#include "ndfft/fft/invalid.h"
 
 #ifdef NDFFT_HAS_CUDA
 #include "ndfft/fft/cuda/cufft/engine.h"

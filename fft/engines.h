@@ -3,18 +3,12 @@
 #ifndef NDFFT_FFT_ENGINES_H_
 #define NDFFT_FFT_ENGINES_H_
 
-#include <memory>
-
 #include "absl/status/statusor.h"
-#include "ndfft/fft/executable.h"
+#include "ndfft/fft/ir/executable.h"
 #include "ndfft/fft/options.h"
-#include "ndfft/fft/planner/transform.h"
 #include "ndfft/runtime/device.h"
 
 namespace ndfft::internal {
-
-using Engine = absl::StatusOr<std::unique_ptr<Executable>> (*)(
-    Device device, const Transform& transform);
 
 // Returns InvalidArgument if `device` has no such engine.
 absl::StatusOr<Engine> ChooseEngine(Device device, FftEngine requested);

@@ -1,7 +1,7 @@
 #include "ndfft/ops/cache.h"
 
 #include "absl/base/no_destructor.h"
-#include "ndfft/fft/executable_cache.h"
+#include "ndfft/fft/call/executable_cache.h"
 #include "ndfft/ops/plan_cache.h"
 #include "ndfft/runtime/cuda/kernel_cache.h"
 

@@ -5,8 +5,8 @@
 
 #include "absl/status/statusor.h"
 #include "ndfft/fft/arguments.h"
+#include "ndfft/fft/call/enqueue.h"
 #include "ndfft/fft/engines.h"
-#include "ndfft/fft/enqueue.h"
 #include "ndfft/ops/cache.h"
 #include "ndfft/ops/plan_cache.h"
 #include "ndfft/runtime/status_macros.h"

@@ -5,9 +5,9 @@
 #define NDFFT_OPS_CACHED_TRANSFORM_H_
 
 #include "absl/status/statusor.h"
-#include "ndfft/fft/operands.h"
+#include "ndfft/fft/call/operands.h"
+#include "ndfft/fft/ir/transform.h"
 #include "ndfft/fft/options.h"
-#include "ndfft/fft/planner/transform.h"
 
 namespace ndfft::internal {
 

@@ -8,7 +8,7 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "ndfft/fft/arguments.h"
-#include "ndfft/fft/invalid.h"
+#include "ndfft/fft/call/invalid.h"
 #include "ndfft/runtime/device.h"
 #include "ndfft/runtime/status_macros.h"
 

@@ -1,7 +1,7 @@
 #ifndef NDFFT_OPS_PLAN_CACHE_H_
 #define NDFFT_OPS_PLAN_CACHE_H_
 
-#include "ndfft/fft/executable_cache.h"
+#include "ndfft/fft/call/executable_cache.h"
 
 namespace ndfft::internal {
 

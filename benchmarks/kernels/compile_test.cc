@@ -9,9 +9,9 @@
 #include "ndfft/benchmarks/kernels/workload_program.h"
 #include "ndfft/benchmarks/workload.h"
 #include "ndfft/fft/cuda/instance.h"
-#include "ndfft/fft/cuda/known_gpus.h"
 #include "ndfft/fft/cuda/launch.h"
-#include "ndfft/fft/cuda/shape_search.h"
+#include "ndfft/fft/cuda/model/known_gpus.h"
+#include "ndfft/fft/cuda/model/shape_search.h"
 #include "ndfft/runtime/cuda/compiler.h"
 #include "ndfft/testing/status_matchers.h"
 

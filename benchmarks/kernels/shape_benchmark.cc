@@ -19,7 +19,7 @@
 #include "ndfft/benchmarks/workload.h"
 #include "ndfft/fft/cuda/engine.h"
 #include "ndfft/fft/cuda/fused.h"
-#include "ndfft/fft/cuda/shape_search.h"
+#include "ndfft/fft/cuda/model/shape_search.h"
 #include "ndfft/runtime/cpu/parallel_for.h"
 #include "ndfft/runtime/status_macros.h"
 

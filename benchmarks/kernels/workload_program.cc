@@ -1,8 +1,8 @@
 #include "ndfft/benchmarks/kernels/workload_program.h"
 
 #include "ndfft/fft/arguments.h"
-#include "ndfft/fft/cuda/gpu_chip.h"
-#include "ndfft/fft/operands.h"
+#include "ndfft/fft/call/operands.h"
+#include "ndfft/fft/cuda/model/gpu_chip.h"
 #include "ndfft/fft/planner/planner.h"
 #include "ndfft/runtime/status_macros.h"
 

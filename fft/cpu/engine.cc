@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "absl/status/statusor.h"
-#include "ndfft/fft/cpu/program_runner.h"
+#include "ndfft/fft/cpu/run/program_runner.h"
 
 namespace ndfft::cpu {
 

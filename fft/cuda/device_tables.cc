@@ -9,7 +9,7 @@
 #include "absl/base/no_destructor.h"
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
-#include "ndfft/fft/cpu/chirp_spectrum.h"
+#include "ndfft/fft/cpu/run/chirp_spectrum.h"
 #include "ndfft/fft/math/table_store.h"
 #include "ndfft/fft/math/tables.h"
 #include "ndfft/runtime/status_macros.h"

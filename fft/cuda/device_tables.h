@@ -10,7 +10,7 @@
 #include "absl/status/status.h"
 #include "ndfft/fft/cuda/driver.h"
 #include "ndfft/fft/cuda/launch.h"
-#include "ndfft/fft/planner/pass.h"
+#include "ndfft/fft/ir/pass.h"
 
 namespace ndfft::gpu {
 

@@ -9,11 +9,11 @@
 #include <vector>
 
 #include "gtest/gtest.h"
-#include "ndfft/fft/cuda/gpu_chip.h"
 #include "ndfft/fft/cuda/launch.h"
-#include "ndfft/fft/cuda/shape_search.h"
-#include "ndfft/fft/planner/interpreter.h"
+#include "ndfft/fft/cuda/model/gpu_chip.h"
+#include "ndfft/fft/cuda/model/shape_search.h"
 #include "ndfft/fft/planner/planner.h"
+#include "ndfft/fft/testing/interpreter.h"
 #include "ndfft/runtime/stream.h"
 #include "ndfft/testing/emulator/emulator.h"
 

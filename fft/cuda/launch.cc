@@ -6,9 +6,9 @@
 #include <numbers>
 
 #include "absl/numeric/bits.h"
-#include "ndfft/fft/cuda/cost_model.h"
 #include "ndfft/fft/cuda/exchange.h"
-#include "ndfft/fft/cuda/tiling.h"
+#include "ndfft/fft/cuda/model/cost_model.h"
+#include "ndfft/fft/cuda/model/tiling.h"
 
 namespace ndfft::gpu {
 namespace {

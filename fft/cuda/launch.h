@@ -9,8 +9,8 @@
 
 #include "ndfft/fft/cuda/kernel/arguments.h"
 #include "ndfft/fft/cuda/kernel/config.h"
-#include "ndfft/fft/cuda/shape.h"
-#include "ndfft/fft/planner/pass.h"
+#include "ndfft/fft/cuda/model/shape.h"
+#include "ndfft/fft/ir/pass.h"
 #include "ndfft/runtime/cuda/kernel_source.h"
 #include "ndfft/runtime/cuda/limits.h"
 

@@ -10,11 +10,11 @@
 #include <vector>
 
 #include "gtest/gtest.h"
-#include "ndfft/fft/cuda/gpu_chip.h"
 #include "ndfft/fft/cuda/instance.h"
-#include "ndfft/fft/cuda/known_gpus.h"
-#include "ndfft/fft/cuda/shape_search.h"
-#include "ndfft/fft/planner/explain.h"
+#include "ndfft/fft/cuda/model/gpu_chip.h"
+#include "ndfft/fft/cuda/model/known_gpus.h"
+#include "ndfft/fft/cuda/model/shape_search.h"
+#include "ndfft/fft/ir/explain.h"
 #include "ndfft/fft/planner/factors.h"
 #include "ndfft/fft/planner/planner.h"
 

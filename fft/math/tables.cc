@@ -12,8 +12,8 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/str_format.h"
+#include "ndfft/fft/ir/element.h"
 #include "ndfft/fft/math/complex.h"
-#include "ndfft/fft/planner/element.h"
 #include "ndfft/runtime/status_macros.h"
 
 namespace ndfft::internal {

@@ -9,8 +9,8 @@
 #include <memory>
 
 #include "absl/status/statusor.h"
+#include "ndfft/fft/ir/element.h"
 #include "ndfft/fft/math/complex.h"
-#include "ndfft/fft/planner/element.h"
 
 namespace ndfft::internal {
 

@@ -9,8 +9,8 @@
 #include <cstdint>
 #include <utility>
 
+#include "ndfft/fft/ir/pass.h"
 #include "ndfft/fft/planner/chip.h"
-#include "ndfft/fft/planner/pass.h"
 
 namespace ndfft::internal {
 namespace {

@@ -6,8 +6,8 @@
 #include <cstdint>
 #include <vector>
 
+#include "ndfft/fft/ir/pass.h"
 #include "ndfft/fft/planner/chip.h"
-#include "ndfft/fft/planner/pass.h"
 
 namespace ndfft::internal {
 

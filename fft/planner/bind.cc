@@ -6,10 +6,10 @@
 #include <utility>
 
 #include "absl/types/span.h"
+#include "ndfft/fft/ir/pass.h"
+#include "ndfft/fft/ir/transform.h"
 #include "ndfft/fft/planner/axis_steps.h"
-#include "ndfft/fft/planner/pass.h"
 #include "ndfft/fft/planner/sort_by.h"
-#include "ndfft/fft/planner/transform.h"
 
 namespace ndfft::internal {
 namespace {

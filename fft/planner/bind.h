@@ -8,11 +8,11 @@
 
 #include "absl/container/inlined_vector.h"
 #include "absl/types/span.h"
+#include "ndfft/fft/ir/pass.h"
+#include "ndfft/fft/ir/transform.h"
 #include "ndfft/fft/planner/axis_steps.h"
 #include "ndfft/fft/planner/chip.h"
-#include "ndfft/fft/planner/pass.h"
 #include "ndfft/fft/planner/schedule.h"
-#include "ndfft/fft/planner/transform.h"
 
 namespace ndfft::internal {
 

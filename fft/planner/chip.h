@@ -7,8 +7,8 @@
 #include <optional>
 
 #include "absl/container/inlined_vector.h"
-#include "ndfft/fft/planner/element.h"
-#include "ndfft/fft/planner/pass.h"
+#include "ndfft/fft/ir/element.h"
+#include "ndfft/fft/ir/pass.h"
 
 namespace ndfft::internal {
 

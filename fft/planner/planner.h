@@ -2,9 +2,9 @@
 #define NDFFT_FFT_PLANNER_PLANNER_H_
 
 #include "absl/status/statusor.h"
+#include "ndfft/fft/ir/pass.h"
+#include "ndfft/fft/ir/transform.h"
 #include "ndfft/fft/planner/chip.h"
-#include "ndfft/fft/planner/pass.h"
-#include "ndfft/fft/planner/transform.h"
 
 namespace ndfft::internal {
 

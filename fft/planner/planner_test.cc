@@ -11,11 +11,11 @@
 
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
-#include "ndfft/fft/planner/direct_sum.h"
-#include "ndfft/fft/planner/explain.h"
+#include "ndfft/fft/ir/explain.h"
 #include "ndfft/fft/planner/factors.h"
-#include "ndfft/fft/planner/interpreter.h"
-#include "ndfft/fft/planner/random_transforms.h"
+#include "ndfft/fft/testing/direct_sum.h"
+#include "ndfft/fft/testing/interpreter.h"
+#include "ndfft/fft/testing/random_transforms.h"
 
 namespace ndfft::internal {
 namespace {

@@ -8,11 +8,11 @@
 #include <utility>
 #include <vector>
 
+#include "ndfft/fft/ir/pass.h"
+#include "ndfft/fft/ir/transform.h"
 #include "ndfft/fft/planner/axis_steps.h"
 #include "ndfft/fft/planner/chip.h"
-#include "ndfft/fft/planner/pass.h"
 #include "ndfft/fft/planner/sort_by.h"
-#include "ndfft/fft/planner/transform.h"
 
 namespace ndfft::internal {
 namespace {

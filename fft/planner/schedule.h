@@ -6,9 +6,9 @@
 #include <cstdint>
 
 #include "absl/container/inlined_vector.h"
+#include "ndfft/fft/ir/transform.h"
 #include "ndfft/fft/planner/axis_steps.h"
 #include "ndfft/fft/planner/chip.h"
-#include "ndfft/fft/planner/transform.h"
 
 namespace ndfft::internal {
 

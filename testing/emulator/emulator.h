@@ -12,10 +12,10 @@
 
 #include "absl/status/statusor.h"
 #include "absl/types/span.h"
-#include "ndfft/fft/cuda/shape.h"
-#include "ndfft/fft/executable.h"
-#include "ndfft/fft/planner/pass.h"
-#include "ndfft/fft/planner/transform.h"
+#include "ndfft/fft/cuda/model/shape.h"
+#include "ndfft/fft/ir/executable.h"
+#include "ndfft/fft/ir/pass.h"
+#include "ndfft/fft/ir/transform.h"
 #include "ndfft/runtime/cuda/limits.h"
 #include "ndfft/runtime/device.h"
 

@@ -9,8 +9,8 @@
 #include "absl/status/status.h"
 #include "ndfft/benchmarks/random_input.h"
 #include "ndfft/benchmarks/spot_check.h"
+#include "ndfft/fft/call/operands.h"
 #include "ndfft/fft/cuda/cufft/handle.h"
-#include "ndfft/fft/operands.h"
 #include "ndfft/ops/fft.h"
 #include "ndfft/tensor/layout.h"
 

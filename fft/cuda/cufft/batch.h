@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "ndfft/fft/cuda/cufft/remap.h"
-#include "ndfft/fft/planner/element.h"
+#include "ndfft/fft/ir/element.h"
 
 namespace ndfft::gpu::cufft {
 

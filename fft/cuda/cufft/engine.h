@@ -6,8 +6,8 @@
 #include <memory>
 
 #include "absl/status/statusor.h"
-#include "ndfft/fft/executable.h"
-#include "ndfft/fft/planner/transform.h"
+#include "ndfft/fft/ir/executable.h"
+#include "ndfft/fft/ir/transform.h"
 #include "ndfft/runtime/device.h"
 
 namespace ndfft::gpu {

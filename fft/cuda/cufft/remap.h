@@ -6,7 +6,7 @@
 #ifndef NDFFT_FFT_CUDA_CUFFT_REMAP_H_
 #define NDFFT_FFT_CUDA_CUFFT_REMAP_H_
 
-#include "ndfft/fft/planner/element.h"
+#include "ndfft/fft/ir/element.h"
 #include "ndfft/tensor/half.h"
 
 namespace ndfft::gpu::cufft {

@@ -1,7 +1,7 @@
 #ifndef NDFFT_FFT_CUDA_CUFFT_REMAP_SOURCE_H_
 #define NDFFT_FFT_CUDA_CUFFT_REMAP_SOURCE_H_
 
-#include "ndfft/fft/planner/element.h"
+#include "ndfft/fft/ir/element.h"
 #include "ndfft/runtime/cuda/kernel_source.h"
 
 namespace ndfft::gpu::cufft {

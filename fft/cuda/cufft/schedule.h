@@ -9,8 +9,8 @@
 
 #include "ndfft/fft/cuda/cufft/batch.h"
 #include "ndfft/fft/cuda/cufft/remap.h"
-#include "ndfft/fft/executable.h"
-#include "ndfft/fft/planner/transform.h"
+#include "ndfft/fft/ir/executable.h"
+#include "ndfft/fft/ir/transform.h"
 
 namespace ndfft::gpu::cufft {
 

@@ -13,7 +13,7 @@ struct Array {
   T at[kSize];
 };
 
-// A line's offsets (see Strides in fft/planner/pass.h), and the item of its
+// A line's offsets (see Strides in fft/ir/pass.h), and the item of its
 // tile that it belongs to.
 template <typename Index>
 struct Offsets {

@@ -5,7 +5,7 @@
 #ifndef NDFFT_FFT_CUDA_KERNEL_CONFIG_H_
 #define NDFFT_FFT_CUDA_KERNEL_CONFIG_H_
 
-#include "ndfft/fft/planner/element.h"
+#include "ndfft/fft/ir/element.h"
 
 namespace ndfft::gpu {
 
@@ -27,7 +27,7 @@ enum class Space {
   kShared,
 };
 
-// The class of a Port (see fft/planner/pass.h). A flag that is off removes the
+// The class of a Port (see fft/ir/pass.h). A flag that is off removes the
 // code of that feature.
 struct PortConfig {
   Element element = {};

@@ -10,7 +10,7 @@
 
 namespace ndfft::gpu {
 
-// Finds the entry that holds a point: Placement of fft/planner/pass.h.
+// Finds the entry that holds a point: Placement of fft/ir/pass.h.
 template <PortConfig kPort, typename Index>
 class Locator {
  public:

@@ -1,0 +1,102 @@
+#include "ndfft/fft/call/aliasing.h"
+
+#include <cstddef>
+#include <cstdint>
+
+#include "absl/status/status.h"
+#include "absl/types/span.h"
+#include "ndfft/fft/call/invalid.h"
+#include "ndfft/runtime/status_macros.h"
+#include "ndfft/tensor/layout.h"
+#include "ndfft/tensor/tensor.h"
+
+namespace ndfft::internal {
+namespace {
+
+intptr_t AddressOf(const void* pointer) {
+  return reinterpret_cast<intptr_t>(pointer);
+}
+
+template <typename Predicate>
+bool AnyPlane(Planes planes, Predicate predicate) {
+  return predicate(planes.first) ||
+         (planes.imag != nullptr && predicate(*planes.imag));
+}
+
+bool RangesMeet(const Tensor& a, const Tensor& b) {
+  return MayOverlap(a.spec(), a.data(), b.spec(), b.data());
+}
+
+bool IsSameView(const Tensor* a, const Tensor* b) {
+  if (a == nullptr || b == nullptr) return a == b;
+  return a->data() == b->data() && a->spec() == b->spec();
+}
+
+// Whether the planes are one writable view with a further dimension of 2, as
+// the parts of an interleaved tensor are.
+bool AreWoven(const Tensor& real, const Tensor& imag) {
+  TensorSpec both = real.spec();
+  both.shape.push_back(2);
+  both.strides.push_back((AddressOf(imag.data()) - AddressOf(real.data())) /
+                         static_cast<int64_t>(SizeOf(real.dtype())));
+  return real.strides() == imag.strides() && HasDistinctElements(both);
+}
+
+}  // namespace
+
+absl::Status CheckWritable(const TensorSpec& output) {
+  if (HasDistinctElements(output)) return absl::OkStatus();
+  return Invalid(
+      "output is %v, but its strides, sorted by size, must each exceed the "
+      "span of the smaller ones",
+      output);
+}
+
+absl::Status CheckWritable(Planes output) {
+  NDFFT_RETURN_IF_ERROR(CheckWritable(output.first.spec()));
+  if (output.imag == nullptr) return absl::OkStatus();
+  NDFFT_RETURN_IF_ERROR(CheckWritable(output.imag->spec()));
+  if (!RangesMeet(output.first, *output.imag) ||
+      AreWoven(output.first, *output.imag)) {
+    return absl::OkStatus();
+  }
+  return Invalid(
+      "the planes of output are %v at %p and %v at %p, but they must lie "
+      "apart, or have the same strides and share no element",
+      output.first.spec(), output.first.data(), output.imag->spec(),
+      output.imag->data());
+}
+
+// The output may have entries past the last point of an axis, as the adjoint of
+// a truncation does. The planner then zeroes it before it reads the input.
+bool CanRunInPlace(const Transform& transform) {
+  for (const Axis& axis : transform.axes) {
+    const bool halved = transform.domain == Domain::kRealToComplex &&
+                        &axis == &transform.axes.back();
+    const int64_t points = halved ? axis.length / 2 + 1 : axis.length;
+    if (transform.output.shape[axis.dim] > points) return false;
+  }
+  return true;
+}
+
+bool NeedsCopy(const Transform& transform, Planes input, Planes output) {
+  const bool meet = AnyPlane(input, [&](const Tensor& read) {
+    return AnyPlane(output, [&](const Tensor& written) {
+      return RangesMeet(read, written);
+    });
+  });
+  return meet &&
+         !(IsSameView(&input.first, &output.first) &&
+           IsSameView(input.imag, output.imag) && CanRunInPlace(transform));
+}
+
+bool Touches(absl::Span<const std::byte> bytes, Planes planes) {
+  return AnyPlane(planes, [&](const Tensor& plane) {
+    const ByteRange reach = Reach(plane.spec());
+    const int64_t begin = AddressOf(bytes.data()) - AddressOf(plane.data());
+    return reach.begin != reach.end && begin < reach.end &&
+           begin + std::ssize(bytes) > reach.begin;
+  });
+}
+
+}  // namespace ndfft::internal

@@ -1,0 +1,99 @@
+#include "ndfft/fft/cpu/io/lookahead.h"
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+#include "ndfft/fft/cpu/kernel/kernels.h"
+#include "ndfft/fft/cpu/model/tiling.h"
+#include "ndfft/fft/ir/pass.h"
+
+namespace ndfft::cpu {
+namespace {
+
+using internal::Placement;
+using internal::Port;
+
+struct Side {
+  int64_t count;
+  int64_t distance;
+};
+
+// The offsets of the cache lines of a tile at one port; none if it is too large
+// to stay in the cache, or runs backwards.
+std::vector<int32_t> Footprint(const Port& port, int64_t points, Side lines) {
+  const Placement& at = port.placement;
+  const int64_t bytes = port.element.bytes();
+  const int64_t entries = at.framed ? at.length : at.head + at.tail;
+  Side inner = {std::min(points, (entries + at.step - 1) / at.step),
+                at.step * port.stride * bytes};
+  Side outer = {lines.count,
+                lines.count == 1 ? INT32_MAX : lines.distance * bytes};
+  if (outer.distance < inner.distance) std::swap(inner, outer);
+  if (inner.distance < 0 || inner.distance > kCacheLineBytes) return {};
+  int64_t row = (inner.count - 1) * inner.distance + bytes;
+  if (outer.distance <= row) {
+    row += (std::exchange(outer.count, 1) - 1) * outer.distance;
+  }
+  if (row * outer.count > kCacheBytes) return {};
+
+  // The line in which a row starts is usually the one in which the row of the
+  // tile before has ended.
+  std::vector<int32_t> offsets;
+  for (int64_t i = 0; i < outer.count; ++i) {
+    for (int64_t start = 0; start < row; start += kCacheLineBytes) {
+      offsets.push_back(static_cast<int32_t>(
+          i * outer.distance + std::min(start + kCacheLineBytes, row) - 1));
+    }
+  }
+  return offsets;
+}
+
+uintptr_t Address(const std::byte* memory, const Port& port, int64_t offset) {
+  return reinterpret_cast<uintptr_t>(memory) + offset * port.element.bytes();
+}
+
+}  // namespace
+
+Lookahead::Lookahead(const internal::Sweep& sweep, const Tiling& tiling,
+                     Ends ends, int visits)
+    : source_(sweep.source), target_(sweep.target) {
+  const int64_t count = tiling.columns * tiling.column_lines();
+  std::vector<int32_t> loads;
+  std::vector<int32_t> stores;
+  if (ends.source) {
+    loads = Footprint(source_, sweep.source_points(),
+                      {count, SourceDistance(source_, tiling.lines)});
+  }
+  if (ends.target) {
+    stores = Footprint(target_, sweep.target_points(),
+                       {count, TargetDistance(target_, tiling.lines)});
+  }
+
+  // The shorter list is stretched, so that both advance at an even pace.
+  lines_.resize(std::max(loads.size(), stores.size()));
+  for (size_t i = 0; i < lines_.size(); ++i) {
+    const auto pick = [&](const std::vector<int32_t>& offsets) {
+      return offsets.empty() ? 0 : offsets[i * offsets.size() / lines_.size()];
+    };
+    lines_[i] = {pick(loads), pick(stores)};
+  }
+  const int64_t packs = visits * tiling.packs * tiling.columns;
+  rate_ = static_cast<int>(
+      (std::ssize(lines_) * Prefetch::kRatePacks + packs - 1) / packs);
+}
+
+Prefetch Lookahead::Of(const internal::Strides& line,
+                       const SweepMemory& memory) const {
+  return {.next = lines_.data(),
+          .end = lines_.data() + lines_.size(),
+          .source = Address(memory.source.real, source_,
+                            SourceDistance(source_, {1, line})),
+          .target = Address(memory.target.real, target_,
+                            TargetDistance(target_, {1, line})),
+          .rate = rate_};
+}
+
+}  // namespace ndfft::cpu

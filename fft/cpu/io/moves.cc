@@ -1,0 +1,381 @@
+#include "ndfft/fft/cpu/io/moves.h"
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <cstdlib>
+#include <cstring>
+#include <utility>
+
+#include "ndfft/fft/cpu/kernel/kernels.h"
+#include "ndfft/fft/cpu/model/tiling.h"
+#include "ndfft/fft/ir/element.h"
+#include "ndfft/fft/ir/pass.h"
+
+namespace ndfft::cpu {
+namespace {
+
+using internal::Parts;
+using internal::Placement;
+using internal::Port;
+
+// How many of the positions 0, step, 2 step and so on lie below `limit`.
+int64_t CountBelow(int64_t limit, int64_t step) {
+  if (limit <= 0) return 0;
+  return step == 1 ? limit : (limit + step - 1) / step;
+}
+
+// Along a contiguous line the buffer has the memory's own arrangement, so that
+// the copy needs no shuffles.
+BufferLayout LayOutBuffer(const Tiling& tiling, const End& end) {
+  const Kernels& kernels = *tiling.kernels;
+  BufferLayout layout = {.view = tiling.Split()};
+  layout.part_bytes = layout.view.imag;
+  if (tiling.lanes == Lanes::kAlong) {
+    layout.pack_points = kernels.lanes;
+    if (end.real || (end.port.element.parts == Parts::kInterleaved &&
+                     IsContiguous(end.port))) {
+      layout.view.format = Format::kInterleaved;
+      layout.view.imag = kernels.vector_bytes();
+      layout.view.next = kernels.pack_bytes();
+      layout.part_bytes = kernels.real_bytes;
+    }
+  }
+  if (end.real) layout.pack_points *= 2;
+  layout.point_bytes = layout.view.next / layout.pack_points;
+  layout.packs = CountBelow(end.points, layout.pack_points);
+  return layout;
+}
+
+// Clears rows of the buffer. The inner axis counts their bytes.
+void ZeroRows(const Grid& grid, std::byte* /*memory*/, std::byte* buffer) {
+  for (int64_t i = 0; i < grid.outer.count; ++i) {
+    std::memset(buffer + grid.buffer + i * grid.outer.buffer, 0,
+                grid.inner.count);
+  }
+}
+
+}  // namespace
+
+struct MoveLister::Block {
+  Sink sink;
+  Range lines;
+  int64_t points;
+  int plane;
+  int64_t memory;  // The first point of the first of these lines.
+  int64_t line_stride;
+  int64_t point_stride;
+  int64_t buffer;  // The same point of the tile's first line.
+  bool complex;
+  bool negate;
+
+  Block Narrowed(Range part) const {
+    Block block = *this;
+    block.lines = part;
+    block.memory += (part.begin - lines.begin) * line_stride;
+    return block;
+  }
+};
+
+MoveLister::MoveLister(const Tiling& tiling, const End& end)
+    : end_(end),
+      kernels_(tiling.kernels),
+      lanes_(tiling.lanes),
+      line_step_(tiling.lines.strides),
+      column_lines_(tiling.column_lines()),
+      element_bytes_(end.port.element.bytes()),
+      layout_(LayOutBuffer(tiling, end)) {
+  FindRuns();
+}
+
+void MoveLister::FindRuns() {
+  const Placement& at = end_.port.placement;
+  if (at.framed) {
+    runs_ = {{.low = -at.first, .high = 0, .sign = -1},
+             {.low = 0, .high = at.head},
+             {.low = at.head,
+              .high = 2 * at.head,
+              .base = 2 * (at.head - 1),
+              .sign = -1}};
+    return;
+  }
+  const int64_t tail_start = at.length - at.tail;
+  const Run stored[] = {
+      {.low = at.first, .high = at.first + at.head, .base = -at.first},
+      {.low = tail_start, .high = at.length, .base = at.head - tail_start}};
+  for (Run run : stored) {
+    if (at.mirror != 0) {
+      const int64_t high = std::min(run.high, (at.length + 1) / 2);
+      runs_.push_back({.low = at.length + 1 - high,
+                       .high = at.length + 1 - run.low,
+                       .base = run.base + at.length,
+                       .sign = -1,
+                       .mirrored = true});
+      run.high = std::min(run.high, at.length / 2 + 1);
+    }
+    runs_.push_back(run);
+  }
+  const auto empty = [](const Run& run) { return run.low >= run.high; };
+  runs_.erase(std::ranges::remove_if(runs_, empty).begin(), runs_.end());
+  std::ranges::sort(runs_, {}, &Run::low);
+}
+
+bool MoveLister::IsUniform() const {
+  const Placement& at = end_.port.placement;
+  return at.step == 1 && !at.framed && at.mirror == 0;
+}
+
+void MoveLister::List(const Tile& tile, Sink sink) const {
+  const Job job = {tile, sink};
+  if (!end_.stores) ZeroGaps(job);
+  const int64_t mirror = end_.port.placement.mirror;
+  for (const Run& run : runs_) {
+    // A line that holds its own mirror image stores only the first half.
+    const bool skips = run.mirrored && end_.stores;
+    int64_t begin = 0;
+    for (int64_t line = 0; skips && line < tile.lines; ++line) {
+      if (2 * (tile.first.phase + line * line_step_.phase) % mirror == 0) {
+        MoveRun(job, run, {begin, line});
+        begin = line + 1;
+      }
+    }
+    MoveRun(job, run, {begin, tile.lines});
+  }
+}
+
+// Zeroes the points that do not get a value in every lane and both parts.
+void MoveLister::ZeroGaps(const Job& job) const {
+  const bool has_holes =
+      (end_.port.element.parts == Parts::kReal && !end_.real) ||
+      job.tile.lines < job.tile.columns * column_lines_;
+  int64_t covered = 0;
+  for (const Run& run : runs_) {
+    const Range shared = SharedPoints(run, job.tile, {0, job.tile.lines});
+    if (has_holes || shared.size() <= 0) continue;
+    Zero(job, {covered, shared.begin});
+    covered = shared.end;
+  }
+  Zero(job, {covered, layout_.packs * layout_.pack_points});
+}
+
+void MoveLister::Zero(const Job& job, Range points) const {
+  if (points.size() <= 0) return;
+  const bool two_planes = layout_.view.next < kernels_->pack_bytes();
+  const int planes = two_planes ? 2 : 1;
+  job.sink({.mover = ZeroRows,
+            .grid = {.buffer = points.begin * layout_.point_bytes,
+                     .outer = {.count = planes * job.tile.columns,
+                               .buffer = layout_.view.column / planes},
+                     .inner = {points.size() * layout_.point_bytes}}});
+}
+
+int64_t MoveLister::Phase(const Tile& tile, int64_t line) const {
+  if (end_.port.placement.step == 1) return 0;
+  return tile.first.phase + line * line_step_.phase;
+}
+
+int64_t MoveLister::FirstPosition(const Tile& tile, int64_t line) const {
+  const Placement& at = end_.port.placement;
+  const int64_t origin = tile.first.origin + line * line_step_.origin;
+  return Phase(tile, line) + (at.framed ? origin - at.first : 0);
+}
+
+MoveLister::Range MoveLister::Points(const Run& run, const Tile& tile,
+                                     int64_t line) const {
+  const Placement& at = end_.port.placement;
+  const int64_t first = FirstPosition(tile, line);
+  const int64_t high =
+      std::min(run.high - first, at.length - Phase(tile, line));
+  return {CountBelow(run.low - first, at.step),
+          std::min(end_.points, CountBelow(high, at.step))};
+}
+
+// Both bounds move steadily from line to line, so the outer lines decide.
+MoveLister::Range MoveLister::SharedPoints(const Run& run, const Tile& tile,
+                                           Range lines) const {
+  const Range first = Points(run, tile, lines.begin);
+  const Range last = Points(run, tile, lines.end - 1);
+  return {std::max(first.begin, last.begin), std::min(first.end, last.end)};
+}
+
+// Moves the points that all lines have in the run together, and the rest line
+// by line.
+void MoveLister::MoveRun(const Job& job, const Run& run, Range lines) const {
+  if (lines.size() <= 0) return;
+  const Range shared = SharedPoints(run, job.tile, lines);
+  MovePoints(job, run, lines, shared);
+  if (Points(run, job.tile, lines.begin) ==
+      Points(run, job.tile, lines.end - 1)) {
+    return;
+  }
+  for (int64_t line = lines.begin; line < lines.end; ++line) {
+    const Range own = Points(run, job.tile, line);
+    if (shared.size() <= 0) {
+      MovePoints(job, run, {line, line + 1}, own);
+    } else if (own != shared) {
+      MovePoints(job, run, {line, line + 1}, {own.begin, shared.begin});
+      MovePoints(job, run, {line, line + 1}, {shared.end, own.end});
+    }
+  }
+}
+
+void MoveLister::MovePoints(const Job& job, const Run& run, Range lines,
+                            Range points) const {
+  if (points.size() <= 0) return;
+  const Port& port = end_.port;
+  const Placement& at = port.placement;
+  const int64_t entry =
+      run.base + run.sign * (FirstPosition(job.tile, lines.begin) +
+                             points.begin * at.step);
+  const int64_t line_shift =
+      FirstPosition(job.tile, 1) - FirstPosition(job.tile, 0);
+  const bool complex = port.element.parts == Parts::kInterleaved;
+  const int planes = port.element.parts == Parts::kPlanar ? 2 : 1;
+  for (int plane = 0; plane < planes; ++plane) {
+    const int64_t stride = plane == 0 ? port.stride : port.imag_stride;
+    const int64_t line_offset = end_.Offset(line_step_, plane);
+    const Block block = {
+        .sink = job.sink,
+        .lines = lines,
+        .points = points.size(),
+        .plane = plane,
+        .memory = element_bytes_ * (lines.begin * line_offset + entry * stride),
+        .line_stride =
+            element_bytes_ * (line_offset + run.sign * line_shift * stride),
+        .point_stride = element_bytes_ * run.sign * at.step * stride,
+        .buffer =
+            points.begin * layout_.point_bytes + plane * layout_.part_bytes,
+        .complex = complex,
+        .negate = run.mirrored && (complex || plane == 1)};
+    if (lanes_ == Lanes::kAlong) {
+      MoveAlong(block);
+    } else {
+      MoveAcross(block);
+    }
+  }
+}
+
+void MoveLister::MoveAlong(const Block& block) const {
+  Grid grid = {
+      .memory = block.memory,
+      .buffer = block.buffer + block.lines.begin * layout_.view.column,
+      .outer = {block.lines.size(), block.line_stride, layout_.view.column},
+      .inner = {block.points, block.point_stride, layout_.point_bytes},
+      .buffer_step = layout_.part_bytes,
+      .negate = block.negate};
+  const int64_t lanes = kernels_->lanes;
+  const Piece vector = {Unit::kVector, lanes / (block.complex ? 2 : 1)};
+  const Piece spread = {block.complex ? Unit::kSpreadPack : Unit::kSpreadVector,
+                        lanes};
+  const bool interleaved =
+      block.complex && layout_.view.format != Format::kSplit;
+  if (block.point_stride == element_bytes_ && interleaved == block.complex &&
+      !block.negate && block.points >= vector.points) {
+    MoveOverlapping(block, grid, vector, vector);
+  } else if (!interleaved && block.points >= spread.points) {
+    grid.memory_step = block.point_stride;
+    MoveOverlapping(block, grid, spread, spread);
+  } else {
+    Emit(block, block.complex ? Unit::kComplex : Unit::kReal, grid);
+  }
+}
+
+void MoveLister::MoveAcross(const Block& block) const {
+  const int64_t lanes = column_lines_;
+  const Range whole = {(block.lines.begin + lanes - 1) / lanes * lanes,
+                       block.lines.end / lanes * lanes};
+  if (whole.size() <= 0) return MoveLanes(block);
+  MoveColumns(block.Narrowed(whole));
+  MoveLanes(block.Narrowed({block.lines.begin, whole.begin}));
+  MoveLanes(block.Narrowed({whole.end, block.lines.end}));
+}
+
+// Moves whole columns, by vectors.
+void MoveLister::MoveColumns(const Block& block) const {
+  const int64_t lanes = column_lines_;
+  Grid grid = {
+      .memory = block.memory,
+      .buffer = block.buffer + block.lines.begin / lanes * layout_.view.column,
+      .outer = {block.points, block.point_stride, layout_.point_bytes},
+      .inner = {block.lines.size() / lanes, lanes * block.line_stride,
+                layout_.view.column},
+      .negate = block.negate};
+  const int parts = block.complex ? 2 : 1;
+  const int64_t square = lanes / parts;
+  const int64_t strip = kStripBytes / kernels_->real_bytes / parts;
+  if (block.line_stride == element_bytes_) {
+    Emit(block, block.complex ? Unit::kPack : Unit::kVector, grid);
+  } else if (block.line_stride == -element_bytes_ && block.complex) {
+    grid.memory += (lanes - 1) * block.line_stride;
+    Emit(block, Unit::kReversedPack, grid);
+  } else if (block.line_stride == 0 && !end_.stores) {
+    if (block.complex) {
+      Grid real = grid;
+      real.negate = false;
+      Emit(block, Unit::kBroadcast, real);
+      grid.memory += element_bytes_ / 2;
+      grid.buffer += layout_.part_bytes;
+    }
+    Emit(block, Unit::kBroadcast, grid);
+  } else if (block.point_stride == element_bytes_ && !block.negate &&
+             block.points >= strip) {
+    grid.outer = grid.inner;
+    grid.memory_step = block.line_stride;
+    grid.buffer_step = block.complex ? layout_.part_bytes : layout_.point_bytes;
+    const bool squares = block.points >= square;
+    MoveOverlapping(
+        block, grid,
+        squares ? Piece{Unit::kSquare, square} : Piece{Unit::kStrip, strip},
+        {Unit::kStrip, strip});
+  } else {
+    if (std::abs(grid.outer.memory) < std::abs(grid.inner.memory)) {
+      std::swap(grid.outer, grid.inner);
+    }
+    grid.memory_step = block.line_stride;
+    grid.buffer_step = layout_.part_bytes;
+    Emit(block, block.complex ? Unit::kSpreadPack : Unit::kSpreadVector, grid);
+  }
+}
+
+// Moves one value at a time.
+void MoveLister::MoveLanes(const Block& block) const {
+  const int64_t lanes = column_lines_;
+  for (int64_t line = block.lines.begin; line < block.lines.end;) {
+    const int64_t count =
+        std::min(block.lines.end - line, lanes - line % lanes);
+    Grid grid = {
+        .memory = block.memory + (line - block.lines.begin) * block.line_stride,
+        .buffer = block.buffer + line / lanes * layout_.view.column +
+                  line % lanes * kernels_->real_bytes,
+        .outer = {block.points, block.point_stride, layout_.point_bytes},
+        .inner = {count, block.line_stride, kernels_->real_bytes},
+        .buffer_step = layout_.part_bytes,
+        .negate = block.negate};
+    if (count == 1) std::swap(grid.outer, grid.inner);
+    Emit(block, block.complex ? Unit::kComplex : Unit::kReal, grid);
+    line += count;
+  }
+}
+
+// Moves as many `large` units as fit. The rest of the points take one more
+// unit, which is `small` if that is enough, and may overlap the one before.
+void MoveLister::MoveOverlapping(const Block& block, Grid grid, Piece large,
+                                 Piece small) const {
+  grid.inner = {block.points / large.points, large.points * block.point_stride,
+                large.points * layout_.point_bytes};
+  Emit(block, large.unit, grid);
+  const int64_t rest = block.points % large.points;
+  if (rest == 0) return;
+  const Piece last = rest <= small.points ? small : large;
+  grid.memory += (block.points - last.points) * block.point_stride;
+  grid.buffer += (block.points - last.points) * layout_.point_bytes;
+  grid.inner.count = 1;
+  Emit(block, last.unit, grid);
+}
+
+void MoveLister::Emit(const Block& block, Unit unit, const Grid& grid) const {
+  const auto& movers = end_.stores ? kernels_->stores : kernels_->loads;
+  block.sink({movers[end_.port.element.precision][unit], block.plane, grid});
+}
+
+}  // namespace ndfft::cpu

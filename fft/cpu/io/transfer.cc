@@ -1,0 +1,142 @@
+#include "ndfft/fft/cpu/io/transfer.h"
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <iterator>
+#include <optional>
+
+#include "ndfft/fft/cpu/io/moves.h"
+#include "ndfft/fft/cpu/kernel/kernels.h"
+#include "ndfft/fft/cpu/model/tiling.h"
+#include "ndfft/fft/ir/element.h"
+#include "ndfft/fft/ir/pass.h"
+
+namespace ndfft::cpu {
+namespace {
+
+using internal::Parts;
+using internal::Placement;
+
+template <typename T>
+void Weigh(std::byte* real, std::byte* imag, int64_t count, double weight) {
+  for (int64_t i = 0; i < count; ++i) {
+    reinterpret_cast<T*>(real)[i] *= static_cast<T>(weight);
+    reinterpret_cast<T*>(imag)[i] = 0;
+  }
+}
+
+}  // namespace
+
+Transfer::Transfer(const Tiling& tiling, const End& end)
+    : end_(end),
+      kernels_(tiling.kernels),
+      line_step_(tiling.lines.strides),
+      column_lines_(tiling.column_lines()),
+      element_bytes_(end.port.element.bytes()),
+      lister_(tiling, end),
+      direct_(FindDirectView(tiling)) {
+  if (direct_ || !lister_.IsUniform()) return;
+  for (Listed& listed : listed_) {
+    const int64_t columns = &listed == listed_ ? tiling.columns : 1;
+    listed.lines = std::min(tiling.lines.extent, columns * column_lines_);
+    lister_.List({.lines = listed.lines, .columns = columns},
+                 [&](const Move& move) { listed.moves.push_back(move); });
+  }
+}
+
+std::optional<View> Transfer::FindDirectView(const Tiling& tiling) const {
+  const internal::Port& port = end_.port;
+  const Placement& at = port.placement;
+  const Parts parts = port.element.parts;
+  const int64_t pack_points = lister_.layout().pack_points;
+  const int64_t line = end_.Offset(line_step_);
+  const bool along = tiling.lanes != Lanes::kAcross;
+
+  const bool interleaved = parts == Parts::kInterleaved || (along && end_.real);
+  const Format format =
+      interleaved ? InterleavedFormat(port.element.precision) : Format::kSplit;
+
+  const bool plain =
+      lister_.IsUniform() && at.edge_weight == 0 && !port.chirp &&
+      kernels_->Supports(format) &&
+      (interleaved || port.element.precision == kernels_->precision);
+  const bool whole = at.first == 0 && at.head >= end_.points &&
+                     !end_.overread && tiling.lines.extent >= column_lines_ &&
+                     (!end_.whole_packs || end_.points % pack_points == 0);
+  const bool paired =
+      is_planar() ? port.stride == port.imag_stride &&
+                        line == end_.Offset(line_step_, 1)
+                  : parts == (end_.real ? Parts::kReal : Parts::kInterleaved);
+  if (!plain || !whole || !paired || (along ? port.stride : line) != 1) {
+    return std::nullopt;
+  }
+  const int64_t point = port.stride * element_bytes_;
+  return View{.imag = end_.real && !along ? point : kernels_->vector_bytes(),
+              .next = pack_points * point,
+              .column = line * element_bytes_,
+              .format = format};
+}
+
+void Transfer::CopyColumns(const Tile& tile, const PortMemory& memory,
+                           std::byte* buffer) const {
+  if (tile.spacing != column_lines_) {
+    Tile column = {tile.first, column_lines_, 1, column_lines_};
+    for (int64_t c = 0; c < tile.columns; ++c) {
+      CopyColumns(column, memory, buffer + c * lister_.layout().view.column);
+      Advance(column.first, line_step_, tile.spacing);
+    }
+    return;
+  }
+  if (!end_.stores) RunMoves(tile, memory, buffer);
+  if (end_.port.placement.edge_weight != 0) WeighEdges(tile, buffer);
+  if (end_.port.element.parts == Parts::kPower) {
+    const View values = Buffered(buffer);
+    kernels_->multiply(values, Conjugated(values), {packs(), tile.columns},
+                       values);
+  }
+  if (end_.stores) RunMoves(tile, memory, buffer);
+}
+
+void Transfer::RunMoves(const Tile& tile, const PortMemory& memory,
+                        std::byte* buffer) const {
+  const PortMemory first = FirstLine(tile, memory);
+  const auto run = [&](const Move& move) {
+    move.mover(move.grid, move.plane == 0 ? first.real : first.imag, buffer);
+  };
+  const auto* const listed =
+      std::ranges::find(listed_, tile.lines, &Listed::lines);
+  if (listed != std::end(listed_)) {
+    std::ranges::for_each(listed->moves, run);
+  } else {
+    lister_.List(tile, run);
+  }
+}
+
+void Transfer::WeighEdges(const Tile& tile, std::byte* buffer) const {
+  const Placement& at = end_.port.placement;
+  const BufferLayout& layout = lister_.layout();
+  const auto weigh = kernels_->real_bytes == 8 ? Weigh<double> : Weigh<float>;
+  for (int edge = 0; edge < (at.length % 2 == 0 ? 2 : 1); ++edge) {
+    const int64_t position = edge * at.length / 2;
+    const int64_t point = position / at.step;
+    const int64_t phase = position % at.step;
+    if (point >= end_.points) continue;
+    std::byte* column = buffer + point * layout.point_bytes;
+    for (int64_t first = 0; first < tile.lines;
+         first += column_lines_, column += layout.view.column) {
+      const int64_t count = std::min(column_lines_, tile.lines - first);
+      if (at.step == 1) {
+        weigh(column, column + layout.part_bytes, count, at.edge_weight);
+        continue;
+      }
+      for (int64_t lane = 0; lane < count; ++lane) {
+        if (lister_.Phase(tile, first + lane) != phase) continue;
+        std::byte* const real = column + lane * kernels_->real_bytes;
+        weigh(real, real + layout.part_bytes, 1, at.edge_weight);
+      }
+    }
+  }
+}
+
+}  // namespace ndfft::cpu

@@ -1,0 +1,101 @@
+#ifndef NDFFT_FFT_CPU_IO_TRANSFER_H_
+#define NDFFT_FFT_CPU_IO_TRANSFER_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "ndfft/fft/cpu/io/moves.h"
+#include "ndfft/fft/cpu/io/sweep_memory.h"
+#include "ndfft/fft/cpu/kernel/kernels.h"
+#include "ndfft/fft/cpu/model/tiling.h"
+#include "ndfft/fft/ir/element.h"
+
+namespace ndfft::cpu {
+
+// Presents the lines of a tile at one port as packs. Where the memory has that
+// form already, the view is the memory itself. Otherwise it is a buffer, to and
+// from which this class applies the port's element type and placement.
+// Conjugation, chirps and windows are left to the caller. Immutable.
+class Transfer {
+ public:
+  Transfer(const Tiling& tiling, const End& end);
+
+  // Where the packs of `tile` are to be. `buffer` has room for its columns.
+  View Locate(const Tile& tile, const PortMemory& memory,
+              std::byte* buffer) const {
+    if (!direct_) return Buffered(buffer);
+    const PortMemory first = FirstLine(tile, memory);
+    return {.data = first.real,
+            .imag = is_planar() ? first.imag - first.real : direct_->imag,
+            .next = direct_->next,
+            .column = direct_->column * tile.spacing,
+            .format = direct_->format};
+  }
+
+  // The view from Locate with no address, if it is the memory itself.
+  std::optional<View> DirectView(const Tile& tile) const {
+    std::optional<View> view = direct_;
+    if (view) view->column *= tile.spacing;
+    return view;
+  }
+
+  // Makes ready the view from Locate, for a load. For a store, finishes a tile
+  // whose packs were written to that view.
+  void Copy(const Tile& tile, const PortMemory& memory,
+            std::byte* buffer) const {
+    if (!direct_) CopyColumns(tile, memory, buffer);
+  }
+
+  View Load(const Tile& tile, const PortMemory& memory,
+            std::byte* buffer) const {
+    Copy(tile, memory, buffer);
+    return Locate(tile, memory, buffer);
+  }
+
+  // The packs that the points take in a column.
+  int64_t packs() const { return lister_.layout().packs; }
+
+ private:
+  bool is_planar() const {
+    return end_.port.element.parts == internal::Parts::kPlanar;
+  }
+
+  PortMemory FirstLine(const Tile& tile, const PortMemory& memory) const {
+    return {memory.real + end_.Offset(tile.first) * element_bytes_,
+            is_planar()
+                ? memory.imag + end_.Offset(tile.first, 1) * element_bytes_
+                : nullptr};
+  }
+
+  View Buffered(std::byte* buffer) const {
+    return lister_.layout().view.At(buffer);
+  }
+
+  std::optional<View> FindDirectView(const Tiling& tiling) const;
+  void CopyColumns(const Tile& tile, const PortMemory& memory,
+                   std::byte* buffer) const;
+  void RunMoves(const Tile& tile, const PortMemory& memory,
+                std::byte* buffer) const;
+  void WeighEdges(const Tile& tile, std::byte* buffer) const;
+
+  End end_;
+  const Kernels* kernels_;
+  internal::Strides line_step_;
+  int64_t column_lines_;
+  int64_t element_bytes_;
+  MoveLister lister_;
+  std::optional<View> direct_;  // With columns one line apart.
+
+  // The moves of a full tile and of one column, if they never change.
+  struct Listed {
+    int64_t lines = 0;
+    std::vector<Move> moves = {};
+  };
+  Listed listed_[2];
+};
+
+}  // namespace ndfft::cpu
+
+#endif  // NDFFT_FFT_CPU_IO_TRANSFER_H_

@@ -1,0 +1,64 @@
+#include "ndfft/fft/cpu/kernel/kernels.h"
+
+#include <algorithm>
+#include <cstdint>
+#include <vector>
+
+#include "absl/base/no_destructor.h"
+#include "absl/types/span.h"
+#include "hwy/highway.h"
+#include "hwy/targets.h"
+#include "ndfft/fft/ir/element.h"
+
+namespace ndfft::cpu {
+
+// Each fills in its part of a table whose precision is set.
+#define NDFFT_DECLARE_TARGET(target, name) \
+  namespace name {                         \
+  void AddStages(Kernels& kernels);        \
+  void AddWholeDfts(Kernels& kernels);     \
+  void AddPointwise(Kernels& kernels);     \
+  void AddMovers(Kernels& kernels);        \
+  }
+HWY_VISIT_TARGETS(NDFFT_DECLARE_TARGET)
+#undef NDFFT_DECLARE_TARGET
+
+namespace {
+
+using internal::Precision;
+
+struct Target {
+  int64_t bit;
+  void (*parts[4])(Kernels&);
+};
+
+std::vector<Kernels> FindKernels(Precision precision) {
+#define NDFFT_LIST_TARGET(target, name)                      \
+  {target,                                                   \
+   {name::AddStages, name::AddWholeDfts, name::AddPointwise, \
+    name::AddMovers}},
+  std::vector<Target> targets = {HWY_VISIT_TARGETS(NDFFT_LIST_TARGET)};
+#undef NDFFT_LIST_TARGET
+  std::ranges::sort(targets, {}, &Target::bit);  // Better ones have lower bits.
+
+  int64_t supported = hwy::SupportedTargets();
+  std::vector<Kernels> found;
+  for (const auto& [bit, parts] : targets) {
+    if ((supported & bit) == 0) continue;
+    supported &= ~bit;  // The baseline is listed twice.
+    found.push_back({.name = hwy::TargetName(bit), .precision = precision});
+    for (const auto add : parts) add(found.back());
+  }
+  return found;
+}
+
+}  // namespace
+
+absl::Span<const Kernels> SupportedKernels(Precision precision) {
+  using List = absl::NoDestructor<std::vector<Kernels>>;
+  static const List singles(FindKernels(Precision::kF32));
+  static const List doubles(FindKernels(Precision::kF64));
+  return precision == Precision::kF64 ? *doubles : *singles;
+}
+
+}  // namespace ndfft::cpu

@@ -1,0 +1,245 @@
+// The vector code of the CPU engine, as a table of functions for each
+// instruction set and precision. Everything else is compiled just once.
+//
+// Kernels work on packs: a vector of real parts and one of imaginary parts.
+// The lanes of a pack lie either across lines, and hold the same point of each,
+// or along one line, and hold neighbouring points. A column is the packs of one
+// such group of lines, or of that one line. All distances are in bytes.
+
+#ifndef NDFFT_FFT_CPU_KERNEL_KERNELS_H_
+#define NDFFT_FFT_CPU_KERNEL_KERNELS_H_
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+#include "absl/types/span.h"
+#include "ndfft/fft/ir/element.h"
+#include "ndfft/fft/math/complex.h"
+
+namespace ndfft::cpu {
+
+inline constexpr int64_t kCacheLineBytes = 64;
+
+constexpr int64_t WholeCacheLines(int64_t bytes) {
+  return (bytes + kCacheLineBytes - 1) / kCacheLineBytes * kCacheLineBytes;
+}
+
+enum class Lanes {
+  kAcross,
+  kAlong,
+  kRows,  // Across, but only in registers. In memory a column is one line.
+};
+
+// How a pack lies in memory. The first two are in compute precision, and the
+// last three have the parts of each value together.
+enum class Format { kSplit, kInterleaved, kF16, kBF16 };
+
+// The format of interleaved values in memory.
+constexpr Format InterleavedFormat(internal::Precision stored) {
+  if (stored == internal::Precision::kF16) return Format::kF16;
+  if (stored == internal::Precision::kBF16) return Format::kBF16;
+  return Format::kInterleaved;
+}
+
+// An array that is indexed by an enum.
+template <typename Enum, Enum kLast, typename T>
+struct EnumArray {
+  T& operator[](Enum key) { return values[static_cast<int>(key)]; }
+  const T& operator[](Enum key) const { return values[static_cast<int>(key)]; }
+
+  T values[static_cast<int>(kLast) + 1] = {};
+};
+template <typename T>
+using ByFormat = EnumArray<Format, Format::kBF16, T>;
+
+// Where the packs of a few columns lie.
+struct View {
+  std::byte* data = nullptr;
+  int64_t imag = 0;    // From the first vector of a pack to the second.
+  int64_t next = 0;    // From one pack of a column to the next.
+  int64_t column = 0;  // From one column to the next.
+  Format format = Format::kSplit;
+  bool conjugate = false;  // When read, and when written.
+  double scale = 1;        // When written.
+
+  View At(std::byte* address) const {
+    View view = *this;
+    view.data = address;
+    return view;
+  }
+};
+
+inline View Conjugated(View view) {
+  view.conjugate = !view.conjugate;
+  return view;
+}
+
+// How many packs a kernel works on.
+struct Extent {
+  int64_t packs = 1;
+  int64_t columns = 1;
+};
+
+// One stage of a DFT by decimation in time. It joins DFTs of `span` packs into
+// ones that are `radix` times as long.
+struct Stage {
+  int radix = 1;
+  int64_t span = 1;
+  const void* twiddles = nullptr;
+  const void* matrix = nullptr;  // Only for a large prime.
+};
+
+// Cache lines that are yet to be prefetched.
+struct Prefetch {
+  struct Lines {
+    int32_t source;
+    int32_t target;
+  };
+  static constexpr int kRatePacks = 64;
+
+  const Lines* next = nullptr;
+  const Lines* end = nullptr;
+  uintptr_t source = 0;
+  uintptr_t target = 0;
+  int rate = 0;  // The entries to take while a stage does kRatePacks packs.
+};
+
+// The buffer in which the stages work in place.
+struct Work {
+  std::byte* data = nullptr;
+  Extent extent = {};
+  int64_t column = 0;
+  const int32_t* places = nullptr;  // The offset of each pack in its column.
+  const int32_t* order = nullptr;   // The same for each first butterfly.
+  Prefetch* prefetch = nullptr;
+  const void* cross_twiddles = nullptr;  // For a whole DFT along lines.
+};
+
+using StoringStage = void (*)(const Stage& stage, const Work& work,
+                              const View& out);
+
+// All the stages as one, with no buffer, for a column of as many packs as the
+// radix. It stores each column before it loads the next.
+using WholeDft = void (*)(const View& in, const Work& work, const View& out);
+
+struct RadixKernels {
+  ByFormat<void (*)(const View& in, const Work& work)> first = {};
+  void (*middle)(const Stage& stage, const Work& work) = nullptr;
+  ByFormat<StoringStage> last = {};
+  // The last stage along a line, whose twiddles are packs. The stages before it
+  // have used as many lanes as the radix. May be null, but not for all the
+  // lanes.
+  ByFormat<StoringStage> cross = {};
+  // By the input's format; may be null. Except across, the output has the same.
+  EnumArray<Lanes, Lanes::kRows, ByFormat<WholeDft>> whole = {};
+};
+
+inline constexpr int kLargestRadix = 16;
+
+// A prime above kLargestRadix has no butterfly of its own, and is multiplied by
+// its matrix instead. With h = radix / 2, that has exp(-2 pi i j k / radix) for
+// j and k from 1 to h. It is stored by groups of kMatrixGroup values of k, then
+// by j, and then by k. The last group is filled up with further values of k.
+inline constexpr int kLargestPrime = 199;
+inline constexpr int kMatrixGroup = 3;
+
+// The factors exp(-2 pi i k phase / n) for pack k of each column.
+struct Twiddles {
+  // Root j is fine[j % 2^shift] * coarse[j / 2^shift].
+  const internal::Complex<double>* fine = nullptr;
+  const internal::Complex<double>* coarse = nullptr;
+  int shift = 0;
+  int64_t phase = 0;         // Of the first line.
+  int64_t column_phase = 0;  // What each column adds to it.
+  // For each k, a pack of what the lanes add.
+  const std::byte* lanes = nullptr;
+};
+
+// A rectangle of units to be copied between memory and a buffer.
+struct Grid {
+  struct Axis {
+    int64_t count = 1;
+    int64_t memory = 0;
+    int64_t buffer = 0;
+  };
+  int64_t memory = 0;  // The offsets of the first unit.
+  int64_t buffer = 0;
+  Axis outer = {};
+  Axis inner = {};
+  // Within a unit: between its rows, and between its vectors or parts.
+  int64_t memory_step = 0;
+  int64_t buffer_step = 0;
+  bool negate = false;  // A complex unit's imaginary part; all of a real one.
+};
+
+// Shuffles are fastest within blocks of this size.
+inline constexpr int kStripBytes = 16;
+
+// What a unit of a grid is.
+enum class Unit {
+  kReal,
+  kComplex,
+  kVector,        // As many neighbouring reals as there are lanes.
+  kPack,          // As many neighbouring complex values, split in the buffer.
+  kReversedPack,  // The same, with the lanes in the opposite order.
+  kSquare,        // A vector from each of as many rows, transposed.
+  kStrip,         // The same for just kStripBytes of the buffer's type.
+  kSpreadVector,  // One real from each of as many rows.
+  kSpreadPack,    // One complex value from each, split in the buffer.
+  kBroadcast,     // Loads only: one real for all lanes.
+};
+using Mover = void (*)(const Grid& grid, std::byte* memory, std::byte* buffer);
+using Movers = EnumArray<Unit, Unit::kBroadcast, Mover>;
+
+struct Kernels {
+  const char* name = "";
+  internal::Precision precision = internal::Precision::kF32;
+  int lanes = 1;
+  int real_bytes = 4;
+
+  int64_t vector_bytes() const { return int64_t{lanes} * real_bytes; }
+  int64_t pack_bytes() const { return 2 * vector_bytes(); }
+
+  // By radix; null where there is none.
+  std::array<RadixKernels, kLargestRadix + 1> radices = {};
+  // The middle stage for any larger prime.
+  void (*prime)(const Stage& stage, const Work& work) = nullptr;
+
+  ByFormat<WholeDft> Whole(Lanes lanes, int64_t packs) const {
+    return packs > kLargestRadix ? ByFormat<WholeDft>{}
+                                 : radices[packs].whole[lanes];
+  }
+  bool Supports(Format format) const {
+    return radices[1].first[format] != nullptr;
+  }
+
+  // The steps between the DFT of n / 2 packed points and the n / 2 + 1 bins of
+  // a real one, as in butterfly.h. `extent.packs` is n / 2 even along a line,
+  // and `in` and `out` do not overlap. Along a line, the input of `unpack` is
+  // split and has room for one more point.
+  using Pairing = void (*)(const View& in, const void* roots, Extent extent,
+                           const View& out);
+  EnumArray<Lanes, Lanes::kAlong, Pairing> unpack = {};
+  EnumArray<Lanes, Lanes::kAlong, Pairing> pack = {};
+
+  // These three may work in place.
+  void (*multiply)(const View& a, const View& b, Extent extent,
+                   const View& out) = nullptr;
+  void (*twiddle)(const View& in, const Twiddles& twiddles, Extent extent,
+                  const View& out) = nullptr;
+  // Multiplies each real of `x` by the one in its place in `window`.
+  void (*taper)(const View& x, const View& window, Extent extent) = nullptr;
+
+  // By the Precision of the memory.
+  EnumArray<internal::Precision, internal::Precision::kF64, Movers> loads = {};
+  EnumArray<internal::Precision, internal::Precision::kF64, Movers> stores = {};
+};
+
+// The kernels that this processor can run, widest first; never none.
+// `precision` is kF32 or kF64.
+absl::Span<const Kernels> SupportedKernels(internal::Precision precision);
+
+}  // namespace ndfft::cpu
+
+#endif  // NDFFT_FFT_CPU_KERNEL_KERNELS_H_

@@ -1,0 +1,226 @@
+// Copies between memory, of any precision and layout, and a buffer of packs.
+
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+
+#include "ndfft/fft/cpu/kernel/kernels.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "ndfft/fft/cpu/kernel/movers.cc"
+#include "hwy/foreach_target.h"  // Must come before highway.h.
+#include "hwy/highway.h"
+#include "ndfft/fft/cpu/kernel/pack-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace ndfft::cpu::HWY_NAMESPACE {
+namespace {
+
+// Moves units between memory of type Stored and a buffer of type T.
+template <typename T, typename Stored, bool kLoad>
+class UnitMover {
+ public:
+  template <Unit kUnit>
+  static void Move(const Grid& units, std::byte* memory_base,
+                   std::byte* buffer_base) {
+    const Grid grid = units;
+    const T sign = grid.negate ? -1 : 1;
+    for (int64_t i = 0; i < grid.outer.count; ++i) {
+      std::byte* memory = memory_base + grid.memory + i * grid.outer.memory;
+      std::byte* buffer = buffer_base + grid.buffer + i * grid.outer.buffer;
+      for (int64_t j = 0; j < grid.inner.count; ++j) {
+        MoveUnit<kUnit>(grid, sign, memory, buffer);
+        memory += grid.inner.memory;
+        buffer += grid.inner.buffer;
+      }
+    }
+  }
+
+ private:
+  using One = hn::CappedTag<T, 1>;
+  static constexpr bool kHasWords =
+      std::is_same_v<Stored, hwy::bfloat16_t> && kHasHalfFormats<T>;
+
+  template <Unit kUnit>
+  static HWY_INLINE void MoveUnit(const Grid& grid, T sign, std::byte* memory,
+                                  std::byte* buffer) {
+    if constexpr (kUnit == Unit::kReal) {
+      MoveReals(One(), sign, memory, buffer);
+    } else if constexpr (kUnit == Unit::kComplex) {
+      MoveReals(One(), 1, memory, buffer);
+      MoveReals(One(), sign, memory + sizeof(Stored),
+                buffer + grid.buffer_step);
+    } else if constexpr (kUnit == Unit::kVector) {
+      MoveReals(Tag<T>(), sign, memory, buffer);
+    } else if constexpr (kUnit == Unit::kSquare && kHasWords) {
+      MoveSquareOfWords(grid, memory, buffer);
+    } else if constexpr (kUnit == Unit::kSquare) {
+      MoveSquare(grid, memory, buffer);
+    } else if constexpr (kUnit == Unit::kStrip) {
+      MoveStrip(grid, memory, buffer);
+    } else if constexpr (kUnit == Unit::kSpreadVector) {
+      MoveSpreadVector(grid, hn::Set(Tag<T>(), sign), memory, buffer);
+    } else if constexpr (kUnit == Unit::kSpreadPack) {
+      MoveSpreadPack(grid, sign, memory, buffer);
+    } else if constexpr (kUnit == Unit::kBroadcast) {
+      const T value = hn::GetLane(Widen<Stored>(One(), memory));
+      StoreVector<T>(hn::Set(Tag<T>(), sign * value), buffer);
+    } else {
+      MovePack<kUnit == Unit::kReversedPack>(sign, memory, buffer);
+    }
+  }
+
+  template <typename D>
+  static HWY_INLINE void MoveReals(D d, T sign, std::byte* memory,
+                                   std::byte* buffer) {
+    if constexpr (kLoad) {
+      Narrow<T>(Widen<Stored>(d, memory) * hn::Set(d, sign), buffer);
+    } else {
+      Narrow<Stored>(Widen<T>(d, buffer) * hn::Set(d, sign), memory);
+    }
+  }
+
+  template <bool kReversed>
+  static HWY_INLINE void MovePack(T sign, std::byte* memory,
+                                  std::byte* buffer) {
+    Pack<T> z =
+        kLoad ? LoadInterleaved<T, Stored>(memory) : LoadSplit<T>(buffer);
+    z.im *= sign;
+    if constexpr (kReversed) z = Reversed<T>(z);
+    if constexpr (kLoad) {
+      StoreSplit<T>(z, buffer);
+    } else {
+      StoreInterleaved<T, Stored>(z, memory);
+    }
+  }
+
+  template <int kPieces>
+  static HWY_INLINE Vector<T> Gather(const std::byte* from, int64_t step) {
+    return Converted<T>(
+        LoadPieces<kPieces>(hn::Rebind<Stored, Tag<T>>(), from, step));
+  }
+
+  template <int kPieces>
+  static HWY_INLINE void Scatter(Vector<T> vector, std::byte* to,
+                                 int64_t step) {
+    StorePieces<kPieces>(Converted<Stored>(vector), to, step);
+  }
+
+  static HWY_INLINE void MoveSpreadVector(const Grid& grid, Vector<T> sign,
+                                          std::byte* memory,
+                                          std::byte* buffer) {
+    const int64_t step = grid.memory_step;
+    if constexpr (kLoad) {
+      StoreVector<T>(Gather<kLanes<T>>(memory, step) * sign, buffer);
+    } else {
+      Scatter<kLanes<T>>(LoadVector<T>(buffer) * sign, memory, step);
+    }
+  }
+
+  static HWY_INLINE void MoveSpreadPack(const Grid& grid, T sign,
+                                        std::byte* memory, std::byte* buffer) {
+    constexpr int kHalf = kLanes<T> / 2;
+    const int64_t step = grid.memory_step;
+    if constexpr (kLoad) {
+      const Pack<T> z =
+          Deinterleave<T>(Gather<kHalf>(memory, step),
+                          Gather<kHalf>(memory + kHalf * step, step));
+      StoreSplit<T>({z.re, z.im * sign}, buffer, grid.buffer_step);
+    } else {
+      const Pack<T> z = LoadSplit<T>(buffer, grid.buffer_step);
+      Vector<T> low;
+      Vector<T> high;
+      Interleave<T>({z.re}, {z.im * sign}, low, high);
+      Scatter<kHalf>(low, memory, step);
+      Scatter<kHalf>(high, memory + kHalf * step, step);
+    }
+  }
+
+  static HWY_INLINE void MoveStrip(const Grid& grid, std::byte* memory,
+                                   std::byte* buffer) {
+    const int64_t row = grid.memory_step;
+    Vector<T> strip[kStripLanes<T>];
+    if constexpr (kLoad) LoadStrip<T, Stored>(memory, row, strip);
+    NDFFT_UNROLLED for (int i = 0; i < kStripLanes<T>; ++i) {
+      if constexpr (kLoad) {
+        StoreVector<T>(strip[i], buffer + i * grid.buffer_step);
+      } else {
+        strip[i] = LoadVector<T>(buffer + i * grid.buffer_step);
+      }
+    }
+    if constexpr (!kLoad) StoreStrip<T, Stored>(strip, memory, row);
+  }
+
+  // Pairs of bf16s take half the shuffles, and none to be converted.
+  static HWY_INLINE void MoveSquareOfWords(const Grid& grid, std::byte* memory,
+                                           std::byte* buffer) {
+    constexpr int kWords = kStripLanes<float>;
+    const int64_t row = grid.memory_step;
+    const int64_t step = grid.buffer_step;
+    NDFFT_UNROLLED for (int first = 0; first < kLanes<T> / 2; first += kWords) {
+      std::byte* const words = memory + first * sizeof(float);
+      Vector<float> strip[kWords];
+      if constexpr (kLoad) LoadStrip<float, float>(words, row, strip);
+      NDFFT_UNROLLED for (int i = 0; i < kWords; ++i) {
+        std::byte* const pair = buffer + 2 * step * (first + i);
+        if constexpr (kLoad) {
+          StoreSplit<float>(FromBF16Words(strip[i]), pair, step);
+        } else {
+          strip[i] = ToBF16Words(LoadSplit<float>(pair, step));
+        }
+      }
+      if constexpr (!kLoad) StoreStrip<float, float>(strip, words, row);
+    }
+  }
+
+  static HWY_INLINE void MoveSquare(const Grid& grid, std::byte* memory,
+                                    std::byte* buffer) {
+    Vector<T> rows[kLanes<T>];
+    NDFFT_UNROLLED for (int i = 0; i < kLanes<T>; ++i) {
+      rows[i] = kLoad ? Widen<Stored>(Tag<T>(), memory + i * grid.memory_step)
+                      : LoadVector<T>(buffer + i * grid.buffer_step);
+    }
+    Transpose<T>(rows);
+    NDFFT_UNROLLED for (int i = 0; i < kLanes<T>; ++i) {
+      if constexpr (kLoad) {
+        StoreVector<T>(rows[i], buffer + i * grid.buffer_step);
+      } else {
+        Narrow<Stored>(rows[i], memory + i * grid.memory_step);
+      }
+    }
+  }
+};
+
+template <typename T, typename Stored, bool kLoad>
+Movers MoversOf() {
+  using M = UnitMover<T, Stored, kLoad>;
+  return {{M::template Move<Unit::kReal>, M::template Move<Unit::kComplex>,
+           M::template Move<Unit::kVector>, M::template Move<Unit::kPack>,
+           M::template Move<Unit::kReversedPack>,
+           M::template Move<Unit::kSquare>, M::template Move<Unit::kStrip>,
+           M::template Move<Unit::kSpreadVector>,
+           M::template Move<Unit::kSpreadPack>,
+           kLoad ? M::template Move<Unit::kBroadcast> : nullptr}};
+}
+
+template <typename T, typename Stored>
+void AddMoversOf(internal::Precision stored, Kernels& kernels) {
+  kernels.loads[stored] = MoversOf<T, Stored, true>();
+  kernels.stores[stored] = MoversOf<T, Stored, false>();
+}
+
+}  // namespace
+
+void AddMovers(Kernels& kernels) {
+  using internal::Precision;
+  if (kernels.precision == Precision::kF64) {
+    AddMoversOf<double, double>(Precision::kF64, kernels);
+  } else {
+    AddMoversOf<float, float>(Precision::kF32, kernels);
+    AddMoversOf<float, hwy::float16_t>(Precision::kF16, kernels);
+    AddMoversOf<float, hwy::bfloat16_t>(Precision::kBF16, kernels);
+  }
+}
+
+}  // namespace ndfft::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();

@@ -1,0 +1,257 @@
+// The stages of a DFT. The first reads a view and the last writes one, so that
+// plain data makes no trip just to be copied.
+//
+// Kernels take copies of their arguments' fields, since a vector store might
+// alias anything that lies in memory.
+
+#include <cstddef>
+#include <cstdint>
+#include <utility>
+
+#include "ndfft/fft/cpu/kernel/kernels.h"
+#include "ndfft/fft/math/butterfly.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "ndfft/fft/cpu/kernel/stages.cc"
+#include "hwy/foreach_target.h"  // Must come before highway.h.
+#include "hwy/highway.h"
+#include "ndfft/fft/cpu/kernel/pack-inl.h"
+#include "ndfft/fft/cpu/kernel/stage-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace ndfft::cpu::HWY_NAMESPACE {
+namespace {
+
+template <typename T, int kRadix, Format kFormat>
+void FirstStage(const View& in, const Work& work) {
+  const Reader<T> read(in, kFormat);
+  Prefetcher prefetcher(work, kRadix);
+  const View source = in;
+  const Work target = work;
+  const int64_t butterflies = target.extent.packs / kRadix;
+  const int64_t stride = butterflies * source.next;
+  for (int64_t j = 0; j < butterflies; ++j) {
+    const std::byte* from = source.data + j * source.next;
+    std::byte* to = target.data + target.order[j];
+    for (int64_t c = 0; c < target.extent.columns; ++c) {
+      prefetcher.Step();
+      Pack<T> x[kRadix];
+      NDFFT_UNROLLED for (int i = 0; i < kRadix; ++i) {
+        x[i] = read(from + i * stride);
+      }
+      Butterfly<kRadix, T>(x);
+      NDFFT_UNROLLED for (int i = 0; i < kRadix; ++i) {
+        StoreSplit<T>(x[i], to + i * kPackBytes);
+      }
+      from += source.column;
+      to += target.column;
+    }
+  }
+}
+
+template <typename T, int kRadix>
+HWY_INLINE void TwiddledButterfly(const std::byte* from, int64_t stride,
+                                  const Complex<T>* twiddles, Pack<T>* x) {
+  x[0] = LoadSplit<T>(from);
+  NDFFT_UNROLLED for (int i = 1; i < kRadix; ++i) {
+    x[i] = LoadSplit<T>(from + i * stride) * twiddles[i - 1];
+  }
+  Butterfly<kRadix, T>(x);
+}
+
+// Works on the first column only.
+template <typename T, int kRadix>
+void MiddleStage(const Stage& stage, const Work& work) {
+  const auto* const table = static_cast<const Complex<T>*>(stage.twiddles);
+  Prefetcher prefetcher(work, kRadix);
+  const Work buffer = work;
+  const int64_t span = stage.span;
+  const int64_t stride = buffer.places[span];
+  for (int64_t group = 0; group < buffer.extent.packs; group += span * kRadix) {
+    for (int64_t j = 0; j < span; ++j) {
+      std::byte* const at = buffer.data + buffer.places[group + j];
+      prefetcher.Step();
+      Pack<T> x[kRadix];
+      TwiddledButterfly<T, kRadix>(at, stride, table + j * (kRadix - 1), x);
+      NDFFT_UNROLLED for (int i = 0; i < kRadix; ++i) {
+        StoreSplit<T>(x[i], at + i * stride);
+      }
+    }
+  }
+}
+
+// Outputs k and radix - k of a prime's butterfly, for kMatrixGroup values of k
+// from `first` on. `folded` has input 0, and then the sum and the difference of
+// each pair of inputs j and radix - j.
+template <typename T>
+HWY_INLINE void MultiplyGroup(const Pack<T>* folded, const Complex<T>* matrix,
+                              int radix, int first, std::byte* to,
+                              int64_t stride) {
+  Pack<T> even[kMatrixGroup];
+  Pack<T> odd[kMatrixGroup] = {};
+  NDFFT_UNROLLED for (Pack<T>& sum : even) sum = folded[0];
+  for (int j = 1; j < radix; j += 2, matrix += kMatrixGroup) {
+    const auto add = [&](Pack<T>* sums, const Pack<T>& input,
+                         T Complex<T>::* part) HWY_ATTR {
+      const Pack<T> z =
+          LoadSplit<T>(reinterpret_cast<const std::byte*>(&input));
+      NDFFT_UNROLLED for (int i = 0; i < kMatrixGroup; ++i) {
+        sums[i] = sums[i] + Scaled(z, matrix[i].*part);
+      }
+    };
+    add(even, folded[j], &Complex<T>::re);
+    add(odd, folded[j + 1], &Complex<T>::im);
+  }
+  NDFFT_UNROLLED for (int i = 0; i < kMatrixGroup; ++i) {
+    const int k = first + i;
+    if (2 * k > radix) break;
+    StoreSplit<T>(even[i] - TimesMinusI(odd[i]), to + k * stride);
+    StoreSplit<T>(even[i] + TimesMinusI(odd[i]), to + (radix - k) * stride);
+  }
+}
+
+template <typename T>
+HWY_INLINE void PrimeButterfly(const Stage& stage, const Complex<T>* twiddles,
+                               std::byte* at, int64_t stride,
+                               Prefetcher& prefetcher) {
+  const int radix = stage.radix;
+  Pack<T> folded[kLargestPrime];
+  Pack<T> total = folded[0] = LoadSplit<T>(at);
+  for (int j = 1; 2 * j < radix; ++j) {
+    const Pack<T> low = LoadSplit<T>(at + j * stride) * twiddles[j - 1];
+    const Pack<T> high =
+        LoadSplit<T>(at + (radix - j) * stride) * twiddles[radix - j - 1];
+    folded[2 * j - 1] = low + high;
+    folded[2 * j] = low - high;
+    total = total + (low + high);
+  }
+  StoreSplit<T>(total, at);
+  const auto* matrix = static_cast<const Complex<T>*>(stage.matrix);
+  for (int k = 1; 2 * k < radix; k += kMatrixGroup) {
+    prefetcher.Step();
+    MultiplyGroup<T>(folded, matrix, radix, k, at, stride);
+    matrix += int64_t{radix / 2} * kMatrixGroup;
+  }
+}
+
+// As MiddleStage.
+template <typename T>
+void PrimeStage(const Stage& stage, const Work& work) {
+  const auto* const table = static_cast<const Complex<T>*>(stage.twiddles);
+  Prefetcher prefetcher(work, 2 * kMatrixGroup);
+  const int64_t span = stage.span;
+  for (int64_t group = 0; group < work.extent.packs;
+       group += span * stage.radix) {
+    for (int64_t j = 0; j < span; ++j) {
+      PrimeButterfly<T>(stage, table + j * (stage.radix - 1),
+                        work.data + work.places[group + j], work.places[span],
+                        prefetcher);
+    }
+  }
+}
+
+template <typename T, int kRadix, Format kFormat>
+void LastStage(const Stage& stage, const Work& work, const View& out) {
+  const Writer<T> write(out, kFormat);
+  const auto* const table = static_cast<const Complex<T>*>(stage.twiddles);
+  Prefetcher prefetcher(work, kRadix);
+  const Work source = work;
+  const View target = out;
+  const int64_t span = stage.span;
+  const int64_t stride = source.places[span];
+  for (int64_t j = 0; j < span; ++j) {
+    const std::byte* from = source.data + source.places[j];
+    std::byte* to = target.data + j * target.next;
+    for (int64_t c = 0; c < source.extent.columns; ++c) {
+      prefetcher.Step();
+      Pack<T> x[kRadix];
+      TwiddledButterfly<T, kRadix>(from, stride, table + j * (kRadix - 1), x);
+      NDFFT_UNROLLED for (int i = 0; i < kRadix; ++i) {
+        write(x[i], to + i * span * target.next);
+      }
+      from += source.column;
+      to += target.column;
+    }
+  }
+}
+
+// If the lanes do not divide the span, the last square overlaps the one before.
+template <typename T, int kRadix, Format kFormat>
+void CrossStage(const Stage& stage, const Work& work, const View& out) {
+  constexpr int kSide = kLanes<T>;
+  const Writer<T> write(out, kFormat);
+  Prefetcher prefetcher(work, kSide);
+  const Work source = work;
+  const View target = out;
+  const auto* const table = static_cast<const std::byte*>(stage.twiddles);
+  const int64_t span = stage.span;
+  const int64_t point = target.next / kSide;
+  for (int64_t c = 0; c < source.extent.columns; ++c) {
+    const std::byte* const from = source.data + c * source.column;
+    const std::byte* twiddles = table;
+    for (int64_t start = 0; start < span; start += kSide) {
+      const int64_t j = HWY_MIN(start, span - kSide);
+      prefetcher.Step();
+      Pack<T> x[kSide];
+      NDFFT_UNROLLED for (int i = 0; i < kSide; ++i) {
+        x[i] = LoadSplit<T>(from + source.places[j + i]);
+      }
+      CrossButterfly<T, kRadix>(x, twiddles);
+      twiddles += (kRadix - 1) * kPackBytes;
+      std::byte* const to = target.data + c * target.column + j * point;
+      NDFFT_UNROLLED for (int i = 0; i < kRadix; ++i) {
+        write(x[i], to + i * span * point);
+      }
+    }
+  }
+}
+
+template <typename T, Format kFormat, int... kRadices>
+void AddRadices(Kernels& kernels) {
+  auto& radices = kernels.radices;
+  ((radices[kRadices].first[kFormat] = FirstStage<T, kRadices, kFormat>), ...);
+  ((radices[kRadices].middle = MiddleStage<T, kRadices>), ...);
+  ((radices[kRadices].last[kFormat] = LastStage<T, kRadices, kFormat>), ...);
+}
+
+template <typename T, Format kFormat>
+void AddFormat(Kernels& kernels) {
+  kernels.radices[kLanes<T>].cross[kFormat] = CrossStage<T, kLanes<T>, kFormat>;
+  AddRadices<T, kFormat, 1, 2, 3, 4, 5, 7, 8, 11, 13>(kernels);
+  // The baseline is seldom used, and not worth the time to compile these.
+  if constexpr (kVectorBytes > 16) {
+    AddRadices<T, kFormat, 6, 9, 10, 12, 16>(kernels);
+    // For lines that the lanes do not divide. At least half of them are used.
+    constexpr int kHalf = kLanes<T> / 2;
+    internal::Unroll<(kHalf <= 4 ? kHalf : 0), kHalf>([&](auto radix) {
+      kernels.radices[radix].cross[kFormat] =
+          CrossStage<T, radix.value, kFormat>;
+    });
+  }
+}
+
+template <typename T>
+void AddStagesOf(Kernels& kernels) {
+  kernels.lanes = kLanes<T>;
+  kernels.real_bytes = sizeof(T);
+  kernels.prime = PrimeStage<T>;
+  AddFormat<T, Format::kSplit>(kernels);
+  AddFormat<T, Format::kInterleaved>(kernels);
+  if constexpr (kHasHalfFormats<T>) {
+    AddFormat<T, Format::kF16>(kernels);
+    AddFormat<T, Format::kBF16>(kernels);
+  }
+}
+
+}  // namespace
+
+void AddStages(Kernels& kernels) {
+  if (kernels.precision == internal::Precision::kF64) {
+    AddStagesOf<double>(kernels);
+  } else {
+    AddStagesOf<float>(kernels);
+  }
+}
+
+}  // namespace ndfft::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();

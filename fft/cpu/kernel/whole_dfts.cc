@@ -1,0 +1,223 @@
+// DFTs so short that a trip through a buffer would cost as much as their
+// arithmetic. Each goes from view to view in registers.
+
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+
+#include "ndfft/fft/cpu/kernel/kernels.h"
+#include "ndfft/fft/math/butterfly.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "ndfft/fft/cpu/kernel/whole_dfts.cc"
+#include "hwy/foreach_target.h"  // Must come before highway.h.
+#include "hwy/highway.h"
+#include "ndfft/fft/cpu/kernel/pack-inl.h"
+#include "ndfft/fft/cpu/kernel/stage-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace ndfft::cpu::HWY_NAMESPACE {
+namespace {
+
+// Calls `body` with the format as a constant, so that a butterfly asks only
+// once.
+template <typename T, typename Body>
+HWY_INLINE void WithFormat(Format format, const Body& body) {
+  if (format == Format::kSplit) return body(Format::kSplit);
+  if constexpr (kHasHalfFormats<T>) {
+    if (format == Format::kF16) return body(Format::kF16);
+    if (format == Format::kBF16) return body(Format::kBF16);
+  }
+  body(Format::kInterleaved);
+}
+
+template <typename T, int kLength>
+void WholeAcross(const View& in, const Work& work, const View& out) {
+  Prefetcher prefetcher(work, kLength);
+  const View source = in;
+  const View target = out;
+  const Reader<T> read(source);
+  const Writer<T> write(target);
+  const int64_t columns = work.extent.columns;
+  for (int64_t c = 0; c < columns; ++c) {
+    prefetcher.Step();
+    Pack<T> x[kLength];
+    WithFormat<T>(source.format,
+                  [&](Format format) HWY_ATTR NDFFT_INLINE_LAMBDA {
+                    NDFFT_UNROLLED for (int i = 0; i < kLength; ++i) {
+                      x[i] = read.As(format)(source.data + c * source.column +
+                                             i * source.next);
+                    }
+                  });
+    Butterfly<kLength, T>(x);
+    WithFormat<T>(
+        target.format, [&](Format format) HWY_ATTR NDFFT_INLINE_LAMBDA {
+          NDFFT_UNROLLED for (int i = 0; i < kLength; ++i) {
+            write.As(format)(x[i],
+                             target.data + c * target.column + i * target.next);
+          }
+        });
+  }
+}
+
+// As the first stage and the cross stage.
+template <typename T, int kPacks, Format kFormat>
+void WholeAlong(const View& in, const Work& work, const View& out) {
+  constexpr int kRadix = kLanes<T>;
+  constexpr int64_t kNext =
+      kPackBytes / (kFormat == Format::kInterleaved ? 1 : 2);
+  const Reader<T> read(in, kFormat);
+  const Writer<T> write(out, kFormat);
+  Prefetcher prefetcher(work, kPacks);
+  const View source = in;
+  const View target = out;
+  const auto* const table = static_cast<const std::byte*>(work.cross_twiddles);
+  const int64_t columns = work.extent.columns;
+  for (int64_t c = 0; c < columns; ++c) {
+    prefetcher.Step();
+    Pack<T> x[kPacks];
+    NDFFT_UNROLLED for (int i = 0; i < kPacks; ++i) {
+      x[i] = read(source.data + c * source.column + i * kNext);
+    }
+    Butterfly<kPacks, T>(x);
+    NDFFT_UNROLLED for (int64_t square = 0; square < kPacks / kRadix;
+                        ++square) {
+      Pack<T>* const y = x + square * kRadix;
+      CrossButterfly<T>(y, table + square * (kRadix - 1) * kPackBytes);
+      NDFFT_UNROLLED for (int i = 0; i < kRadix; ++i) {
+        write(y[i], target.data + c * target.column +
+                        (i * kPacks / kRadix + square) * kNext);
+      }
+    }
+  }
+}
+
+// Moves a few neighbouring points of as many lines as there are lanes, by one
+// strip.
+template <typename T, typename Stored>
+struct StripOfReals {
+  static constexpr int kPoints = kStripLanes<T> / 2;
+
+  static HWY_INLINE void Load(const std::byte* from, int64_t row, Pack<T>* x) {
+    Vector<T> strip[kStripLanes<T>];
+    LoadStrip<T, Stored>(from, row, strip);
+    NDFFT_UNROLLED for (int i = 0; i < kStripLanes<T>; i += 2) {
+      x[i / 2] = {strip[i].raw, strip[i + 1].raw};
+    }
+  }
+
+  static HWY_INLINE void Store(const Pack<T>* x, std::byte* to, int64_t row) {
+    Vector<T> strip[kStripLanes<T>];
+    NDFFT_UNROLLED for (int i = 0; i < kStripLanes<T>; i += 2) {
+      strip[i] = {x[i / 2].re};
+      strip[i + 1] = {x[i / 2].im};
+    }
+    StoreStrip<T, Stored>(strip, to, row);
+  }
+};
+
+// The same with half the shuffles, for complex bf16s, which travel as words.
+struct StripOfWords {
+  static constexpr int kPoints = kStripLanes<float>;
+
+  static HWY_INLINE void Load(const std::byte* from, int64_t row,
+                              Pack<float>* x) {
+    Vector<float> strip[kPoints];
+    LoadStrip<float, float>(from, row, strip);
+    NDFFT_UNROLLED for (int i = 0; i < kPoints; ++i) {
+      x[i] = FromBF16Words(strip[i]);
+    }
+  }
+
+  static HWY_INLINE void Store(const Pack<float>* x, std::byte* to,
+                               int64_t row) {
+    Vector<float> strip[kPoints];
+    NDFFT_UNROLLED for (int i = 0; i < kPoints; ++i) {
+      strip[i] = ToBF16Words(x[i]);
+    }
+    StoreStrip<float, float>(strip, to, row);
+  }
+};
+
+// The last strip of a line may overlap the one before.
+template <typename T, typename Stored, int kLength>
+void WholeRows(const View& in, const Work& work, const View& out) {
+  using Strip = std::conditional_t<std::is_same_v<Stored, hwy::bfloat16_t> &&
+                                       kLength >= StripOfWords::kPoints,
+                                   StripOfWords, StripOfReals<T, Stored>>;
+  constexpr int64_t kPointBytes = 2 * sizeof(Stored);
+  const Reader<T> read(in);
+  const Writer<T> write(out);
+  Prefetcher prefetcher(work, kLength * kLanes<T>);
+  const View source = in;
+  const View target = out;
+  const int64_t lines = work.extent.columns;
+  for (int64_t line = 0; line < lines;) {
+    // Each line that is left over fills all the lanes.
+    const int64_t spacing = lines - line >= kLanes<T> ? 1 : 0;
+    prefetcher.Step();
+    Pack<T> x[kLength];
+    NDFFT_UNROLLED for (int j = 0; j < kLength; j += Strip::kPoints) {
+      const int start = HWY_MIN(j, kLength - Strip::kPoints);
+      Strip::Load(source.data + line * source.column + start * kPointBytes,
+                  spacing * source.column, x + start);
+    }
+    NDFFT_UNROLLED for (Pack<T>& z : x) z = read.Adjusted(z);
+    Butterfly<kLength, T>(x);
+    NDFFT_UNROLLED for (Pack<T>& z : x) z = write.Adjusted(z);
+    NDFFT_UNROLLED for (int j = 0; j < kLength; j += Strip::kPoints) {
+      const int start = HWY_MIN(j, kLength - Strip::kPoints);
+      Strip::Store(x + start,
+                   target.data + line * target.column + start * kPointBytes,
+                   spacing * target.column);
+    }
+    line += spacing == 0 ? 1 : kLanes<T>;
+  }
+}
+
+template <typename T, typename Stored, Format kFormat>
+void AddFormat(Kernels& kernels) {
+  auto& radices = kernels.radices;
+  constexpr int kMostPacks =
+      kVectorBytes > 16 ? kLargestRadix : kLargestRadix / 2;
+  internal::Unroll<kMostPacks / kLanes<T>, 1>([&](auto squares) {
+    constexpr int kPacks = squares.value * kLanes<T>;
+    radices[kPacks].whole[Lanes::kAlong][kFormat] =
+        WholeAlong<T, kPacks, kFormat>;
+  });
+  // Wider vectors gain nothing, as every strip takes a load and a store.
+  if constexpr (kVectorBytes == 32) {
+    internal::Unroll<kLargestRadix - 1, 2>([&](auto length) {
+      radices[length].whole[Lanes::kRows][kFormat] =
+          WholeRows<T, Stored, length.value>;
+    });
+  }
+}
+
+template <typename T>
+void AddWholeDftsOf(Kernels& kernels) {
+  constexpr int kLongestAcross = 8;
+  internal::Unroll<kLongestAcross, 1>([&](auto length) {
+    for (auto& kernel : kernels.radices[length].whole[Lanes::kAcross].values) {
+      kernel = WholeAcross<T, length.value>;
+    }
+  });
+  AddFormat<T, T, Format::kInterleaved>(kernels);
+  if constexpr (kHasHalfFormats<T>) {
+    AddFormat<T, hwy::float16_t, Format::kF16>(kernels);
+    AddFormat<T, hwy::bfloat16_t, Format::kBF16>(kernels);
+  }
+}
+
+}  // namespace
+
+void AddWholeDfts(Kernels& kernels) {
+  if (kernels.precision == internal::Precision::kF64) {
+    AddWholeDftsOf<double>(kernels);
+  } else {
+    AddWholeDftsOf<float>(kernels);
+  }
+}
+
+}  // namespace ndfft::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();

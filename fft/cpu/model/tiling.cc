@@ -1,0 +1,130 @@
+#include "ndfft/fft/cpu/model/tiling.h"
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <cstdlib>
+
+#include "ndfft/fft/cpu/kernel/dft.h"
+#include "ndfft/fft/cpu/kernel/kernels.h"
+#include "ndfft/fft/ir/pass.h"
+
+namespace ndfft::cpu {
+namespace {
+
+using internal::Domain;
+using internal::Loops;
+using internal::Parts;
+using internal::Port;
+using internal::Slot;
+using internal::Sweep;
+
+// A tile stays in the first cache if it can, and else in the second.
+constexpr int64_t kNearBytes = 8 << 10;
+constexpr int64_t kRowsBytes = 32 << 10;  // These need no buffer.
+constexpr int64_t kFarBytes = kCacheBytes / 2;
+// The bytes of a tile's rows. Memory delivers cache lines in pairs.
+constexpr int64_t kShortestRow = 128;
+constexpr int64_t kLongestRow = 512;
+
+// Half types take twice the lines to make rows as long. A cell is near, and
+// needs none that long.
+int64_t RowFactor(const Sweep& sweep) {
+  const Port& source = sweep.source;
+  const Port& target = sweep.target;
+  const bool half =
+      std::min(source.element.precision, target.element.precision) <
+      internal::Precision::kF32;
+  return half && source.slot != Slot::kCell && target.slot != Slot::kCell ? 2
+                                                                          : 1;
+}
+
+int64_t TileColumns(const Sweep& sweep, const Tiling& tiling) {
+  const int64_t pack = tiling.kernels->pack_bytes();
+  const int64_t bytes = tiling.packs * pack;
+  if (tiling.lanes == Lanes::kRows) {
+    return kRowsBytes / bytes * tiling.kernels->lanes;
+  }
+  // The tiles of the faster loops come back to the same cache lines.
+  const int64_t sharing = std::min(Count(tiling.faster), kCacheLineBytes / 8);
+  const int64_t columns = kNearBytes / bytes / sharing;
+  const bool has_rows =
+      tiling.lanes == Lanes::kAcross &&
+      (std::abs(SourceDistance(sweep.source, tiling.lines)) <= 1 ||
+       std::abs(TargetDistance(sweep.target, tiling.lines)) <= 1);
+  if (!has_rows) return columns;
+  return std::max(columns, RowFactor(sweep) * std::clamp(kFarBytes / bytes,
+                                                         kShortestRow / pack,
+                                                         kLongestRow / pack));
+}
+
+bool IsPlainPort(const Port& port, int64_t points, bool real) {
+  return port.placement == internal::Placement{.length = port.placement.length,
+                                               .head = points} &&
+         !port.chirp && !(real && port.conjugate) &&
+         port.element.parts == (real ? Parts::kReal : Parts::kInterleaved);
+}
+
+}  // namespace
+
+Tiling TileLoop(const Kernels& kernels, Lanes lanes, const Sweep& sweep,
+                const Loops& loops, size_t index) {
+  Tiling tiling = {.kernels = &kernels,
+                   .lanes = lanes,
+                   .packs = PackCount(kernels, lanes, DftLength(sweep))};
+  if (lanes == Lanes::kAlong) {
+    tiling.idle_lanes =
+        kernels.lanes - Dft::LanesAlong(kernels, DftLength(sweep));
+  }
+  if (!loops.empty()) {
+    tiling.lines = loops[index];
+    tiling.faster.assign(loops.begin(), loops.begin() + index);
+    tiling.slower.assign(loops.begin() + index + 1, loops.end());
+  }
+  const int64_t extent = tiling.lines.extent;
+  const int64_t width = tiling.column_lines();
+  const bool ragged = extent % width != 0;
+  if (ragged) tiling.ragged_lines = std::min(extent, width + extent % width);
+  const int64_t plain_columns = (extent - tiling.ragged_lines) / width;
+  tiling.columns =
+      std::max<int64_t>(1, std::min(TileColumns(sweep, tiling), plain_columns));
+  tiling.row_tiles =
+      (plain_columns + tiling.columns - 1) / tiling.columns + (ragged ? 1 : 0);
+  tiling.tiles = Count(tiling.faster) * tiling.row_tiles * Count(tiling.slower);
+  return tiling;
+}
+
+// If the lanes do not divide a row of lines, its last two columns overlap. They
+// share a tile, so that both are loaded before either is stored.
+Tile Tiling::TileAt(const internal::Strides& item, int64_t index) const {
+  const int64_t width = column_lines();
+  Tile tile = {.first = item, .spacing = width};
+  index = Advance(tile.first, faster, index);
+  if (index >= row_tiles) {
+    Advance(tile.first, slower, index / row_tiles);
+    index %= row_tiles;
+  }
+  const int64_t plain_lines = lines.extent - ragged_lines;
+  const int64_t tile_lines = columns * width;
+  const int64_t first = std::min(index * tile_lines, plain_lines);
+  Advance(tile.first, lines.strides, first);
+  if (first < plain_lines) {
+    tile.lines = std::min(tile_lines, plain_lines - first);
+    tile.columns = tile.lines == tile_lines ? columns : tile.lines / width;
+  } else if (ragged_lines > width) {
+    tile = {tile.first, 2 * width, 2, ragged_lines - width};
+  } else {
+    tile.lines = ragged_lines;
+  }
+  return tile;
+}
+
+bool IsPlain(const Sweep& sweep) {
+  return !sweep.filter && sweep.twiddle_length == 0 &&
+         IsPlainPort(sweep.source, sweep.source_points(),
+                     sweep.domain == Domain::kRealToComplex) &&
+         IsPlainPort(sweep.target, sweep.target_points(),
+                     sweep.domain == Domain::kComplexToReal);
+}
+
+}  // namespace ndfft::cpu

@@ -1,0 +1,130 @@
+// How the lines of a sweep are dealt to the lanes of vectors.
+
+#ifndef NDFFT_FFT_CPU_MODEL_TILING_H_
+#define NDFFT_FFT_CPU_MODEL_TILING_H_
+
+#include <cstddef>
+#include <cstdint>
+
+#include "ndfft/fft/cpu/kernel/kernels.h"
+#include "ndfft/fft/ir/pass.h"
+
+namespace ndfft::cpu {
+
+// The second-level cache that tiles and cells are sized for. It is a constant,
+// at the low end of today's cores, so that plans and their bits repeat.
+inline constexpr int64_t kCacheBytes = 512 << 10;
+
+// Longer DFTs would need too large a buffer to have lines across the lanes.
+inline constexpr int64_t kLongestAcross = 4096;
+
+// Neighbouring lines that are transformed together.
+struct Tile {
+  internal::Strides first = {};  // The offsets of its first line.
+  int64_t lines = 1;
+  int64_t columns = 1;
+  // The lines from one column to the next. If there are fewer than lanes, the
+  // columns overlap, and `lines` counts those that they share twice.
+  int64_t spacing = 1;
+};
+
+// The packs that hold `length` values in a column.
+inline int64_t PackCount(const Kernels& kernels, Lanes lanes, int64_t length) {
+  return lanes == Lanes::kAlong ? (length + kernels.lanes - 1) / kernels.lanes
+                                : length;
+}
+
+// A buffer with the parts apart. Along a line they are two planes, so that a
+// pack may start at any point. The odd pack in a column holds the last bin of a
+// real transform, may be read by a DFT that leaves lanes idle, and spreads the
+// columns over the cache.
+inline View SplitView(const Kernels& kernels, Lanes lanes, int64_t packs) {
+  const int64_t vector = kernels.vector_bytes();
+  const int64_t plane = ((packs + 1) | 1) * vector;
+  const bool along = lanes == Lanes::kAlong;
+  return {.imag = along ? plane : vector,
+          .next = along ? vector : 2 * vector,
+          .column = 2 * plane};
+}
+
+struct Tiling {
+  const Kernels* kernels = nullptr;
+  Lanes lanes = Lanes::kAcross;
+  internal::Loop lines = {};  // The loop that tiles lie along.
+  // The sweep's other loops, by whether they are faster in memory.
+  internal::Loops faster = {};
+  internal::Loops slower = {};
+  int64_t packs = 1;    // In a column, for the complex DFT.
+  int idle_lanes = 0;   // Those that the DFT along a line cannot use.
+  int64_t columns = 1;  // In a full tile.
+  double cycles = 0;    // An estimate for all lines, in cache.
+  // The lines of the tile that ends a row, if the lanes do not divide it.
+  int64_t ragged_lines = 0;
+  int64_t row_tiles = 1;
+  int64_t tiles = 1;
+
+  int64_t column_lines() const {
+    return lanes == Lanes::kAcross ? kernels->lanes : 1;
+  }
+  int64_t most_columns() const {
+    return ragged_lines > column_lines() && columns == 1 ? 2 : columns;
+  }
+  View Split() const { return SplitView(*kernels, lanes, packs); }
+  // What a buffer takes to hold any tile.
+  int64_t buffer_bytes() const {
+    return lanes == Lanes::kRows
+               ? 0
+               : WholeCacheLines(most_columns() * Split().column);
+  }
+
+  Tile TileAt(const internal::Strides& item, int64_t index) const;
+};
+
+// The tiling whose tiles lie along loops[index], with no cycles yet.
+Tiling TileLoop(const Kernels& kernels, Lanes lanes,
+                const internal::Sweep& sweep, const internal::Loops& loops,
+                size_t index);
+
+// Whether a sweep is nothing but the DFT of whole lines, with a scale and
+// conjugations. Its complex values are interleaved.
+bool IsPlain(const internal::Sweep& sweep);
+
+inline bool IsContiguous(const internal::Port& port) {
+  return port.stride == 1 && port.placement.step == 1;
+}
+
+inline int64_t CellBytes(const internal::Pass& pass) {
+  return pass.cell_size * internal::Element{pass.precision}.bytes();
+}
+
+// The length of the complex DFT within a sweep.
+inline int64_t DftLength(const internal::Sweep& sweep) {
+  return sweep.length / (sweep.domain == internal::Domain::kComplex ? 1 : 2);
+}
+
+inline void Advance(internal::Strides& offsets, const internal::Strides& step,
+                    int64_t count) {
+  offsets.source += count * step.source;
+  offsets.source_imag += count * step.source_imag;
+  offsets.target += count * step.target;
+  offsets.target_imag += count * step.target_imag;
+  offsets.filter += count * step.filter;
+  offsets.phase += count * step.phase;
+  offsets.origin += count * step.origin;
+}
+
+// Adds the offsets of turn `index` of `loops`, of which the first is fastest.
+// Returns how often all of them have run out.
+inline int64_t Advance(internal::Strides& offsets, const internal::Loops& loops,
+                       int64_t index) {
+  for (const auto& [extent, strides] : loops) {
+    if (index == 0) break;
+    Advance(offsets, strides, index % extent);
+    index /= extent;
+  }
+  return index;
+}
+
+}  // namespace ndfft::cpu
+
+#endif  // NDFFT_FFT_CPU_MODEL_TILING_H_

@@ -1,0 +1,194 @@
+#include "ndfft/fft/cpu/run/pass_runner.h"
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <utility>
+
+#include "absl/container/inlined_vector.h"
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
+#include "absl/types/span.h"
+#include "ndfft/fft/cpu/model/pass_tiling.h"
+#include "ndfft/fft/cpu/model/tiling.h"
+#include "ndfft/fft/cpu/run/sweep_runner.h"
+#include "ndfft/fft/cpu/run/workers.h"
+#include "ndfft/fft/ir/explain.h"
+#include "ndfft/runtime/status_macros.h"
+
+namespace ndfft::cpu {
+namespace {
+
+using internal::Addresses;
+using internal::Port;
+using internal::Slot;
+
+std::byte* Bytes(const void* address, int64_t offset) {
+  if (address == nullptr) return nullptr;
+  return static_cast<std::byte*>(const_cast<void*>(address)) + offset;
+}
+
+PortMemory MemoryOf(const Port& port, const Addresses& at, std::byte* cell) {
+  const int64_t offset = port.byte_offset;
+  switch (port.slot) {
+    case Slot::kInput:
+      return {Bytes(at.input, offset), Bytes(at.input_imag, offset)};
+    case Slot::kOutput:
+      return {Bytes(at.output, offset), Bytes(at.output_imag, offset)};
+    case Slot::kSecond:
+      return {Bytes(at.second, offset)};
+    case Slot::kScratch:
+      return {Bytes(at.scratch, offset)};
+    case Slot::kCell:
+      break;
+  }
+  return {cell};
+}
+
+SweepMemory MemoryOf(const internal::Sweep& sweep, const Addresses& addresses,
+                     std::byte* full_cell, std::byte* empty_cell) {
+  return {.source = MemoryOf(sweep.source, addresses, full_cell),
+          .target = MemoryOf(sweep.target, addresses, empty_cell),
+          .window = Bytes(addresses.second, 0),
+          .filter = Bytes(addresses.scratch,
+                          sweep.filter ? sweep.filter->byte_offset : 0)};
+}
+
+// Every item uses the same cells.
+internal::Strides Within(const internal::Sweep& sweep, internal::Strides item) {
+  if (sweep.source.slot == Slot::kCell) item.source = 0;
+  if (sweep.target.slot == Slot::kCell) item.target = 0;
+  return item;
+}
+
+// Runs all the tiles of a SweepRunner or a BundleRunner.
+template <typename Runner>
+absl::Status RunTiles(const Runner& runner, const SweepMemory& memory,
+                      int threads) {
+  return Share(threads, runner.tiling().tiles, runner.tiling().cycles,
+               [&](int64_t begin, int64_t end) -> absl::Status {
+                 NDFFT_ASSIGN_OR_RETURN(
+                     std::byte* const buffers,
+                     OwnMemory(Use::kBuffers, runner.buffer_bytes()));
+                 runner.Run(memory, begin, end, buffers);
+                 return absl::OkStatus();
+               });
+}
+
+std::string Describe(const Tiling& tiling) {
+  constexpr const char* kLanes[] = {" across ", " along ", " rows "};
+  return absl::StrCat(tiling.kernels->name,
+                      kLanes[static_cast<int>(tiling.lanes)],
+                      tiling.columns * tiling.column_lines());
+}
+
+}  // namespace
+
+absl::StatusOr<PassRunner> PassRunner::Create(absl::Span<const Kernels> kernels,
+                                              const internal::Pass& pass) {
+  PassRunner runner;
+  runner.pass_ = pass;
+  runner.items_ = Count(pass.outer);
+  runner.cell_bytes_ = WholeCacheLines(CellBytes(pass));
+  const auto far = [&](const Port& port) {
+    return (port.slot == Slot::kCell ? 2 * runner.cell_bytes_
+                                     : BytesMoved(pass)) > kCacheBytes;
+  };
+  const PassTiling tiling = TilePass(kernels, pass);
+  if (tiling.bundles) {
+    const bool any = far(pass.sweeps[0].source);
+    NDFFT_ASSIGN_OR_RETURN(
+        runner.bundles_,
+        BundleRunner::Create(pass, *tiling.bundles, {any, any}));
+    return runner;
+  }
+  runner.sweeps_.reserve(pass.sweeps.size());
+  for (size_t i = 0; i < pass.sweeps.size(); ++i) {
+    const internal::Sweep& sweep = pass.sweeps[i];
+    NDFFT_ASSIGN_OR_RETURN(
+        SweepRunner one,
+        SweepRunner::Create(sweep, tiling.sweeps[i],
+                            {far(sweep.source), far(sweep.target)}));
+    runner.sweeps_.push_back(std::move(one));
+    runner.item_cycles_ += tiling.sweeps[i].cycles;
+  }
+  return runner;
+}
+
+absl::Status PassRunner::Run(const Addresses& addresses, int threads) const {
+  if (sweeps_.size() == 1) {
+    const SweepRunner& sweep = sweeps_[0];
+    return RunTiles(sweep, MemoryOf(sweep.sweep(), addresses, nullptr, nullptr),
+                    threads);
+  }
+  if (bundles_) {
+    return RunTiles(
+        *bundles_,
+        {.source = MemoryOf(pass_.sweeps.front().source, addresses, nullptr),
+         .target = MemoryOf(pass_.sweeps.back().target, addresses, nullptr)},
+        threads);
+  }
+  // Threads take whole items. Those left over after the last full round are
+  // shared one by one, if that is sooner done than another round.
+  const int64_t rest = items_ % threads;
+  const double shared_cycles =
+      std::max(item_cycles_ / threads, 2 * kTaskCycles);
+  const bool shares = static_cast<double>(rest) * shared_cycles < item_cycles_;
+  const int64_t whole = shares ? items_ - rest : items_;
+  NDFFT_RETURN_IF_ERROR(
+      Share(threads, whole, item_cycles_ * static_cast<double>(whole),
+            [&](int64_t begin, int64_t end) {
+              return RunItems(addresses, begin, end, /*threads=*/1);
+            }));
+  return RunItems(addresses, whole, items_, threads);
+}
+
+absl::Status PassRunner::RunItems(const Addresses& addresses, int64_t begin,
+                                  int64_t end, int threads) const {
+  if (begin == end) return absl::OkStatus();
+  NDFFT_ASSIGN_OR_RETURN(
+      std::byte* const cells,
+      OwnMemory(Use::kCells, cell_bytes_ * (sweeps_.size() - 1)));
+  absl::InlinedVector<SweepMemory, 3> memories;
+  std::byte* full = nullptr;
+  for (const internal::Sweep& sweep : pass_.sweeps) {
+    std::byte* const empty = cells + memories.size() * cell_bytes_;
+    memories.push_back(MemoryOf(sweep, addresses, full, empty));
+    full = empty;
+  }
+  // Each turn finds one item and runs the one before.
+  for (int64_t index = begin; index <= end; ++index) {
+    internal::Strides next;
+    Advance(next, pass_.outer, index);
+    for (size_t i = 0; i < sweeps_.size(); ++i) {
+      SweepMemory& memory = memories[i];
+      memory.item =
+          std::exchange(memory.next_item, Within(pass_.sweeps[i], next));
+      if (index == begin) continue;
+      NDFFT_RETURN_IF_ERROR(RunTiles(sweeps_[i], memory, threads));
+    }
+  }
+  return absl::OkStatus();
+}
+
+void PassRunner::ListTables(TableSizes& sizes) const {
+  for (const SweepRunner& sweep : sweeps_) sweep.ListTables(sizes);
+  if (bundles_) bundles_->ListTables(sizes);
+}
+
+std::string PassRunner::Explain() const {
+  std::string text = internal::Explain(pass_);
+  if (bundles_) {
+    absl::StrAppend(&text, "; bundles, ", Describe(bundles_->tiling()));
+  }
+  const char* separator = "; ";
+  for (const SweepRunner& sweep : sweeps_) {
+    absl::StrAppend(&text, std::exchange(separator, ", "),
+                    Describe(sweep.tiling()));
+  }
+  return text;
+}
+
+}  // namespace ndfft::cpu

@@ -1,0 +1,52 @@
+#ifndef NDFFT_FFT_CPU_RUN_PROGRAM_RUNNER_H_
+#define NDFFT_FFT_CPU_RUN_PROGRAM_RUNNER_H_
+
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "absl/types/span.h"
+#include "ndfft/fft/cpu/kernel/kernels.h"
+#include "ndfft/fft/cpu/run/pass_runner.h"
+#include "ndfft/fft/cpu/run/tiny_pass.h"
+#include "ndfft/fft/ir/executable.h"
+#include "ndfft/fft/ir/pass.h"
+#include "ndfft/fft/ir/transform.h"
+#include "ndfft/runtime/stream.h"
+
+namespace ndfft::cpu {
+
+// A program bound to kernels. It runs before Run returns.
+class ProgramRunner : public internal::Executable {
+ public:
+  // Plans `transform` for the kernels of this processor.
+  static absl::StatusOr<std::unique_ptr<ProgramRunner>> Create(
+      const internal::Transform& transform);
+
+  // Each sweep takes whichever of `kernels` suits it best.
+  static absl::StatusOr<std::unique_ptr<ProgramRunner>> Create(
+      absl::Span<const Kernels> kernels, const internal::Program& program);
+
+  absl::Status Run(const internal::Addresses& addresses, int threads) const;
+  absl::Status Run(const Stream& stream,
+                   const internal::Addresses& addresses) const override {
+    return Run(addresses, stream.cpu_threads());
+  }
+
+  size_t workspace_bytes() const override { return workspace_bytes_; }
+  size_t retained_bytes() const override;
+  std::string Explain() const override;
+
+ private:
+  std::vector<PassRunner> passes_;
+  std::optional<TinyPass> tiny_pass_;  // For the only pass.
+  size_t workspace_bytes_ = 0;
+};
+
+}  // namespace ndfft::cpu
+
+#endif  // NDFFT_FFT_CPU_RUN_PROGRAM_RUNNER_H_

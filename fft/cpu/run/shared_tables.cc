@@ -1,0 +1,128 @@
+#include "ndfft/fft/cpu/run/shared_tables.h"
+
+#include <algorithm>
+#include <bit>
+#include <cstdint>
+#include <memory>
+#include <tuple>
+
+#include "absl/base/no_destructor.h"
+#include "absl/status/statusor.h"
+#include "ndfft/fft/cpu/kernel/dft.h"
+#include "ndfft/fft/cpu/kernel/kernels.h"
+#include "ndfft/fft/cpu/model/tiling.h"
+#include "ndfft/fft/cpu/run/chirp_spectrum.h"
+#include "ndfft/fft/math/table_store.h"
+#include "ndfft/fft/math/tables.h"
+#include "ndfft/fft/planner/chip.h"
+#include "ndfft/runtime/status_macros.h"
+
+namespace ndfft::cpu {
+namespace {
+
+using internal::HostTable;
+using internal::Precision;
+using internal::Roots;
+
+// Returns make(key...), from a store that belongs to `make`.
+template <auto make, typename... Key>
+auto Shared(const Key&... key) {
+  using Value = typename decltype(make(key...))::value_type;
+  static absl::NoDestructor<internal::TableStore<std::tuple<Key...>, Value>>
+      store;
+  return store->Get({key...}, [&] { return make(key...); });
+}
+
+absl::StatusOr<Dft> MakeDft(const Kernels* kernels, Lanes lanes,
+                            int64_t length) {
+  return Dft::Create(*kernels, lanes, length);
+}
+
+absl::StatusOr<HostTable> MakePairRoots(Precision precision, int lanes,
+                                        int64_t length) {
+  const int64_t entries = length / 4 / lanes + 1;
+  NDFFT_ASSIGN_OR_RETURN(const Roots roots, Roots::Create(length));
+  NDFFT_ASSIGN_OR_RETURN(HostTable table,
+                         HostTable::Allocate(entries * lanes, precision));
+  for (int64_t i = 0; i < entries; ++i) {
+    const int64_t first = std::min(i * lanes, length / 4 + 1 - lanes);
+    for (int lane = 0; lane < lanes; ++lane) {
+      table.SetLane(i, lane, lanes, roots(first + lane));
+    }
+  }
+  return table;
+}
+
+absl::StatusOr<HostTable> MakeTwiddleRoots(int64_t length) {
+  const int64_t fine = int64_t{1} << TwiddleShift(length);
+  const int64_t coarse = length / fine + 1;
+  NDFFT_ASSIGN_OR_RETURN(HostTable table,
+                         HostTable::Allocate(fine + coarse, Precision::kF64));
+  for (int64_t j = 0; j < fine; ++j) table.Set(j, internal::Root(j, length));
+  for (int64_t j = 0; j < coarse; ++j) {
+    table.Set(fine + j, internal::Root(j * fine, length));
+  }
+  return table;
+}
+
+absl::StatusOr<HostTable> MakeLaneTwiddles(Precision precision, int lanes,
+                                           int64_t lane_phase, int64_t points,
+                                           int64_t length) {
+  NDFFT_ASSIGN_OR_RETURN(const Roots roots, Roots::Create(length));
+  NDFFT_ASSIGN_OR_RETURN(HostTable table,
+                         HostTable::Allocate(points * lanes, precision));
+  for (int64_t k = 0; k < points; ++k) {
+    for (int lane = 0; lane < lanes; ++lane) {
+      table.SetLane(k, lane, lanes, roots(k * lane * lane_phase));
+    }
+  }
+  return table;
+}
+
+absl::StatusOr<HostTable> MakeChirpSpectrum(Precision precision, int64_t length,
+                                            int64_t inputs, int64_t outputs,
+                                            const internal::Factors& factors) {
+  return internal::ChirpSpectrumTable({length, inputs, outputs, factors},
+                                      precision);
+}
+
+}  // namespace
+
+absl::StatusOr<std::shared_ptr<const Dft>> SharedDft(const Kernels& kernels,
+                                                     Lanes lanes,
+                                                     int64_t length) {
+  return Shared<MakeDft>(&kernels, lanes, length);
+}
+
+absl::StatusOr<Table> SharedPairRoots(const Kernels& kernels, Lanes lanes,
+                                      int64_t length) {
+  return Shared<MakePairRoots>(
+      kernels.precision, lanes == Lanes::kAlong ? kernels.lanes : 1, length);
+}
+
+int TwiddleShift(int64_t length) {
+  return static_cast<int>(std::bit_width<uint64_t>(length) / 2);
+}
+
+absl::StatusOr<Table> SharedTwiddleRoots(int64_t length) {
+  return Shared<MakeTwiddleRoots>(length);
+}
+
+absl::StatusOr<Table> SharedLaneTwiddles(const Tiling& tiling, int64_t points,
+                                         int64_t length) {
+  return Shared<MakeLaneTwiddles>(tiling.kernels->precision,
+                                  tiling.kernels->lanes,
+                                  tiling.lines.strides.phase, points, length);
+}
+
+absl::StatusOr<Table> SharedChirp(int64_t length, Precision precision) {
+  return Shared<internal::ChirpTable>(length, precision);
+}
+
+absl::StatusOr<Table> SharedChirpSpectrum(
+    const internal::ChirpSpectrum& spectrum, Precision precision) {
+  return Shared<MakeChirpSpectrum>(precision, spectrum.length, spectrum.inputs,
+                                   spectrum.outputs, spectrum.factors);
+}
+
+}  // namespace ndfft::cpu

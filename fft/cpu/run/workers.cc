@@ -1,0 +1,62 @@
+#include "ndfft/fft/cpu/run/workers.h"
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <mutex>
+#include <utility>
+
+#include "absl/base/no_destructor.h"
+#include "absl/cleanup/cleanup.h"
+#include "absl/functional/function_ref.h"
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "ndfft/fft/math/tables.h"
+#include "ndfft/runtime/cpu/parallel_for.h"
+#include "ndfft/runtime/status_macros.h"
+
+namespace ndfft::cpu {
+namespace {
+
+using internal::HostMemory;
+
+// Enough tasks that a slow thread does not keep the others waiting.
+constexpr int64_t kTasksPerThread = 8;
+
+}  // namespace
+
+absl::Status Share(int threads, int64_t count, double cycles,
+                   absl::FunctionRef<absl::Status(int64_t, int64_t)> body) {
+  if (threads == 1 || cycles < 2 * kTaskCycles) return body(0, count);
+  const int64_t tasks =
+      std::min({count, threads * kTasksPerThread,
+                static_cast<int64_t>(std::min(cycles / kTaskCycles, 1e9))});
+  const auto start = [&](int64_t task) {
+    return task * (count / tasks) + std::min(task, count % tasks);
+  };
+  std::mutex mutex;
+  absl::Status status;
+  ParallelFor(threads, tasks, [&](int64_t task, int /*worker*/) {
+    if (absl::Status own = body(start(task), start(task + 1)); !own.ok()) {
+      const std::lock_guard lock(mutex);
+      status = std::move(own);
+    }
+  });
+  return status;
+}
+
+absl::StatusOr<std::byte*> OwnMemory(Use use, size_t bytes) {
+  // It is emptied when its thread ends but never destroyed, since the
+  // destructor of a static object may still run a transform.
+  thread_local absl::NoDestructor<std::array<HostMemory, 2>> memories;
+  thread_local absl::Cleanup release = [] { *memories = {}; };
+  HostMemory& memory = (*memories)[static_cast<int>(use)];
+  if (memory.bytes() < bytes) {
+    memory = {};
+    NDFFT_ASSIGN_OR_RETURN(memory, HostMemory::Allocate(bytes));
+  }
+  return memory.data();
+}
+
+}  // namespace ndfft::cpu

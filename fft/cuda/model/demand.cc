@@ -1,0 +1,176 @@
+#include "ndfft/fft/cuda/model/demand.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <numeric>
+
+#include "ndfft/fft/cuda/kernel/config.h"
+#include "ndfft/fft/ir/explain.h"
+#include "ndfft/fft/math/butterfly.h"
+
+namespace ndfft::gpu {
+
+namespace {
+
+using internal::Sweep;
+
+constexpr int kSectorBytes = 32;
+// Starting a thread and finding its line, with the stalls on the way.
+constexpr int kThreadInstructions = 230;
+constexpr int kIndexRegisters = 22;
+
+// Per point.
+double ButterflyOperations(int radix) {
+  double operations = 0;
+  for (int last = 0; radix > 1; radix /= last) {
+    const int prime = internal::SmallestPrimeFactor(radix);
+    const bool twiddled = prime == last;
+    operations +=
+        prime == 2 ? (twiddled ? 2.5 : 2) : prime + (twiddled ? 4 : 1.5);
+    last = prime;
+  }
+  return operations;
+}
+
+// Per access.
+int PortInstructions(const PortConfig& port) {
+  return 1 + (port.stride == 0 ? 2 : 0) + (port.bounded ? 2 : 0) +
+         (port.split ? 2 : 0) + (port.mirrored ? 4 : 0) +
+         (port.framed ? 7 : 0) + (port.edged ? 4 : 0) + (port.chirp ? 6 : 0) +
+         (port.element.precision < Precision::kF32 ? 1 : 0);
+}
+
+// How many neighbouring threads reach neighbouring entries.
+int64_t ThreadsInARow(const TiledPort& port, const SweepShape& shape) {
+  if (!port.config.across) return shape.threads;
+  if (shape.lines == port.run && port.seamless) return kWarp;
+  return std::min<int64_t>(shape.lines, port.run);
+}
+
+void AddPort(const TiledPort& port, double line_bytes, bool stores,
+             const SweepShape& shape, int point_bytes, Demand& demand) {
+  const PortConfig& config = port.config;
+  const int width = config.element.bytes() * (config.paired ? 2 : 1);
+  const double accesses = line_bytes * shape.lines / width;
+  demand.instructions += accesses * PortInstructions(config) / kWarp;
+  if (config.chirp) demand.wavefronts += accesses * point_bytes / kLineBytes;
+  if (config.space == Space::kShared) {
+    demand.wavefronts += accesses * point_bytes / kLineBytes;
+    return;
+  }
+
+  // The ends of rows and of warps cut the accesses into pieces.
+  const int64_t row = ThreadsInARow(port, shape);
+  const int64_t common = std::gcd<int64_t>(row, kWarp);
+  const double piece = static_cast<double>(kWarp * row) /
+                       static_cast<double>(kWarp + row - common);
+  const int64_t gap =
+      std::min<int64_t>(port.spacing, kLineBytes) * config.element.bytes();
+  const double span = (piece - 1) * static_cast<double>(gap) + width;
+  const auto touched = [&](int unit) {
+    const int64_t start =
+        std::gcd(std::gcd(common * gap, port.alignment), unit);
+    return std::min(
+        piece, std::max(1.0, 1 + (span - static_cast<double>(start)) / unit));
+  };
+  const double pieces = accesses / piece;
+  demand.wavefronts += pieces * touched(kLineBytes);
+  demand.requests += pieces * touched(kLineBytes);
+  const double sector_bytes = pieces * touched(kSectorBytes) * kSectorBytes;
+  demand.l2_bytes += sector_bytes;
+  if (stores) {
+    demand.partial_stores += (sector_bytes - accesses * width) / kSectorBytes;
+  }
+  if (config.space == Space::kRing) return;
+  demand.memory_bytes += accesses * width;
+  if (!config.across) return;
+  demand.rows += accesses / static_cast<double>(row);
+  if (config.space == Space::kStreamed) {
+    demand.lone_rows += accesses / static_cast<double>(port.run);
+  }
+}
+
+// Adds one DFT of each line, and returns its arithmetic per line.
+double AddStages(int points, const SweepShape& shape, int point_bytes,
+                 Demand& demand) {
+  double operations = 0;
+  int done = 1;
+  for (const int radix : shape.radices) {
+    const int held = DivideUp(points / radix, shape.threads) * radix;
+    const double roots = done > 1 ? 2 * (std::sqrt(radix) - 1) / radix : 0;
+    const double twiddling =
+        done > 1 ? 8.0 * (radix - 1) / radix - 3 * roots : 0;
+    operations +=
+        held * shape.threads * (ButterflyOperations(radix) + twiddling);
+    demand.wavefronts +=
+        shape.lines * points * roots * point_bytes / kLineBytes;
+    const bool prime =
+        radix > 4 && internal::SmallestPrimeFactor(radix) == radix;
+    const int spare = prime ? radix / 2 : static_cast<int>(std::sqrt(radix));
+    demand.registers =
+        std::max(demand.registers, (held + spare) * point_bytes / 4);
+    done *= radix;
+  }
+  return operations;
+}
+
+}  // namespace
+
+void Demand::Add(const Demand& other, double weight) {
+  for (const auto work :
+       {&Demand::instructions, &Demand::thread_instructions,
+        &Demand::wavefronts, &Demand::requests, &Demand::l2_bytes,
+        &Demand::memory_bytes, &Demand::rows, &Demand::lone_rows,
+        &Demand::partial_stores, &Demand::barriers}) {
+    this->*work += weight * other.*work;
+  }
+  for (const auto room :
+       {&Demand::threads, &Demand::registers, &Demand::shared_bytes}) {
+    this->*room = std::max(this->*room, other.*room);
+  }
+}
+
+Demand DemandOf(const Sweep& sweep, const TiledSweep& tiled,
+                const SweepShape& shape, Precision precision, int fp64_ratio) {
+  const int point_bytes = ComplexBytes(precision);
+  const int points = ComplexPoints(sweep);
+  const int dfts = sweep.filter ? 2 : 1;
+  const bool real = sweep.domain != Domain::kComplex;
+  Demand demand = {.threads = shape.lines * shape.threads};
+
+  double operations = 0;
+  for (int i = 0; i < dfts; ++i) {
+    operations += AddStages(points, shape, point_bytes, demand);
+  }
+  operations += points * (1 + (real ? 8 * dfts : 0) + (sweep.filter ? 5 : 0) +
+                          (sweep.twiddle_length != 0 ? 20 : 0));
+  if (precision == Precision::kF64) operations *= fp64_ratio;
+  const int exchanges =
+      dfts * (static_cast<int>(shape.radices.size()) - (real ? 0 : 1));
+  const double tables = (real ? 0.5 : 0) + (sweep.filter ? 1 : 0);
+  demand.instructions += shape.lines *
+                         (operations + 2 * exchanges * points +
+                          kThreadInstructions * shape.threads) /
+                         kWarp;
+  demand.wavefronts += (2 * exchanges + tables) * shape.lines * points *
+                       point_bytes / kLineBytes;
+  demand.barriers = 2 * exchanges;
+
+  const auto lines = static_cast<double>(Count(sweep.inner));
+  AddPort(tiled.source, SourceBytes(sweep) / lines, /*stores=*/false, shape,
+          point_bytes, demand);
+  AddPort(tiled.target, TargetBytes(sweep) / lines, /*stores=*/true, shape,
+          point_bytes, demand);
+  demand.thread_instructions = demand.instructions * kWarp / demand.threads;
+  demand.instructions =
+      demand.thread_instructions * DivideUp(demand.threads, kWarp);
+  demand.registers += kIndexRegisters;
+  if (exchanges > 0) {
+    demand.shared_bytes =
+        shape.lines * (points + points / 16 + 1) * point_bytes;
+  }
+  return demand;
+}
+
+}  // namespace ndfft::gpu

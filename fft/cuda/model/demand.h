@@ -1,0 +1,37 @@
+// Counts what a block does, in the units in which a multiprocessor is limited.
+
+#ifndef NDFFT_FFT_CUDA_MODEL_DEMAND_H_
+#define NDFFT_FFT_CUDA_MODEL_DEMAND_H_
+
+#include "ndfft/fft/cuda/model/shape.h"
+#include "ndfft/fft/cuda/model/tiling.h"
+#include "ndfft/fft/ir/pass.h"
+
+namespace ndfft::gpu {
+
+struct Demand {
+  double instructions = 0;         // Of whole warps.
+  double thread_instructions = 0;  // Of one thread, one after the other.
+  double wavefronts = 0;           // Through L1 and shared memory.
+  double requests = 0;             // To L2, each within one cache line.
+  double l2_bytes = 0;             // In whole sectors.
+  double memory_bytes = 0;
+  double rows = 0;            // Of memory, that go across the lines.
+  double lone_rows = 0;       // Likewise, across a whole tile of a chain.
+  double partial_stores = 0;  // Sectors that a store fills only in part.
+  double barriers = 0;
+  int threads = 1;
+  int registers = 0;  // Per thread.
+  int shared_bytes = 0;
+
+  // Adds `weight` times the work of `other`, and makes room for it.
+  void Add(const Demand& other, double weight);
+};
+
+// One operation in double precision counts as `fp64_ratio` instructions.
+Demand DemandOf(const internal::Sweep& sweep, const TiledSweep& tiled,
+                const SweepShape& shape, Precision precision, int fp64_ratio);
+
+}  // namespace ndfft::gpu
+
+#endif  // NDFFT_FFT_CUDA_MODEL_DEMAND_H_
