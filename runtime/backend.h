@@ -35,8 +35,9 @@ class Backend {
   virtual absl::Status Synchronize(void* stream) = 0;
   // Makes `waiter`, on any GPU, wait for the work queued on `stream`.
   virtual absl::Status Signal(void* stream, StreamId waiter) = 0;
-  virtual void ReleaseAfterQueuedWork(void* stream,
-                                      std::shared_ptr<void> owner) = 0;
+  // KeepForThisWork is this with `used_before` false.
+  virtual void ReleaseAfterQueuedWork(void* stream, std::shared_ptr<void> owner,
+                                      bool used_before) = 0;
 
   virtual absl::Status CopyFromHost(void* stream, const Transfer& copy) = 0;
   virtual absl::Status CopyToHost(void* stream, const Transfer& copy) = 0;

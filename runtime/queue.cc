@@ -12,7 +12,15 @@ bool IsCapturing(const Stream& stream) {
 
 void ReleaseAfterQueuedWork(const Stream& stream, std::shared_ptr<void> owner) {
   BackendOf(stream.device())
-      .ReleaseAfterQueuedWork(stream.native_handle(), std::move(owner));
+      .ReleaseAfterQueuedWork(stream.native_handle(), std::move(owner),
+                              /*used_before=*/true);
+}
+
+void KeepForThisWork(const Stream& stream, std::shared_ptr<const void> owner) {
+  BackendOf(stream.device())
+      .ReleaseAfterQueuedWork(stream.native_handle(),
+                              std::const_pointer_cast<void>(std::move(owner)),
+                              /*used_before=*/false);
 }
 
 absl::Status CopyFromHost(const Stream& stream, const void* host, void* device,

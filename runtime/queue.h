@@ -16,11 +16,17 @@ bool IsCapturing(const Stream& stream);
 
 // Drops `owner` once the work queued on `stream` so far has run, without
 // blocking. During capture, the graph keeps `owner` for as long as it or an
-// instance of it lives.
+// instance of it lives, and so does the stream until it is next synchronized,
+// destroyed or given something to release: only then can the end of the work
+// from before the capture be marked.
 //
 // An owner that had to wait is dropped inside a later call, on that caller's
 // thread: at the latest in the first Synchronize after the work.
 void ReleaseAfterQueuedWork(const Stream& stream, std::shared_ptr<void> owner);
+
+// The same for what only the call being enqueued uses, as each call that uses
+// it says so. During capture the graph alone keeps it.
+void KeepForThisWork(const Stream& stream, std::shared_ptr<const void> owner);
 
 // Enqueues a copy to the stream's device. Has finished reading `host` when it
 // returns. Returns FailedPrecondition during capture.

@@ -1,6 +1,7 @@
 #include "ndfft/tensor/copy.h"
 
 #include "ndfft/runtime/queue.h"
+#include "ndfft/runtime/status_macros.h"
 #include "ndfft/tensor/cpu/copy.h"
 #include "ndfft/tensor/layout.h"
 
@@ -30,6 +31,7 @@ absl::Status CopyStrided(const Stream& stream, const TensorSpec& from,
   if (stream.device().is_cuda()) {
     return gpu::CopyStrided(stream, from, from_first, to, to_first, rotations);
   }
+  NDFFT_RETURN_IF_ERROR(gpu::RehearseCopy(from.dtype, to.dtype));
 #endif
   cpu::CopyStrided(stream.cpu_threads(), from, from_first, to, to_first,
                    rotations);
@@ -41,6 +43,9 @@ absl::Status ZeroStrided(const Stream& stream, const TensorSpec& spec,
   if (ElementCount(spec.shape) == 0) return absl::OkStatus();
 #ifdef NDFFT_HAS_CUDA
   if (stream.device().is_cuda()) return gpu::ZeroStrided(stream, spec, first);
+  if (!IsRowMajor(spec)) {
+    NDFFT_RETURN_IF_ERROR(gpu::RehearseCopy(spec.dtype, spec.dtype));
+  }
 #endif
   constexpr double kZero[2] = {};
   const TensorSpec zeros = {spec.dtype, spec.shape, Dims(spec.shape.size(), 0)};
@@ -53,8 +58,10 @@ absl::Status PrepareCopy([[maybe_unused]] Device device, const TensorSpec& from,
   if (IsPlain(from, to)) return absl::OkStatus();
 #ifdef NDFFT_HAS_CUDA
   if (device.is_cuda()) return gpu::PrepareCopy(device, from.dtype, to.dtype);
-#endif
+  return gpu::RehearseCopy(from.dtype, to.dtype);
+#else
   return absl::OkStatus();
+#endif
 }
 
 }  // namespace ndfft::internal

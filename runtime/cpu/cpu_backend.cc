@@ -41,7 +41,7 @@ class CpuBackend final : public internal::Backend {
   bool IsCapturing(void*) override { return false; }
   absl::Status Synchronize(void*) override { return absl::OkStatus(); }
   absl::Status Signal(void*, StreamId) override { return absl::OkStatus(); }
-  void ReleaseAfterQueuedWork(void*, std::shared_ptr<void>) override {}
+  void ReleaseAfterQueuedWork(void*, std::shared_ptr<void>, bool) override {}
 
   absl::Status CopyFromHost(void*, const Transfer& copy) override {
     return Copy(copy);

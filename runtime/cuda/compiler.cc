@@ -1,7 +1,9 @@
 #include "ndfft/runtime/cuda/compiler.h"
 
 #include <algorithm>
+#include <cstddef>
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -12,6 +14,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
+#include "ndfft/runtime/cpu/thread.h"
 #include "ndfft/runtime/cuda/nvrtc_library.h"
 #include "ndfft/runtime/status_macros.h"
 #include "nvrtc.h"
@@ -32,12 +35,14 @@ std::vector<std::string> Options(int sm) {
   };
 }
 
-absl::Status CheckArchitecture(const Nvrtc& nvrtc, int sm) {
+absl::StatusOr<int> ArchitectureFor(int sm) {
+  NDFFT_RETURN_IF_ERROR(LoadNvrtc().status());
+  const Nvrtc& nvrtc = *LoadNvrtc();
   int count = 0;
   nvrtc.nvrtcGetNumSupportedArchs(&count);
   std::vector<int> known(count);
   nvrtc.nvrtcGetSupportedArchs(known.data());
-  if (std::ranges::count(known, sm) > 0) return absl::OkStatus();
+  if (const auto chosen = ChooseArchitecture(sm, known)) return *chosen;
   return absl::UnavailableError(absl::StrFormat(
       "the GPU is sm_%d, but NVRTC %d.%d compiles only for sm_%s", sm,
       nvrtc.major, nvrtc.minor, absl::StrJoin(known, ", ")));
@@ -81,12 +86,9 @@ std::string Log(const Nvrtc& nvrtc, nvrtcProgram program) {
   return log;
 }
 
-}  // namespace
-
-absl::StatusOr<Cubin> CompileKernel(const KernelSource& source, int sm) {
-  NDFFT_RETURN_IF_ERROR(LoadNvrtc().status());
+absl::StatusOr<Cubin> CompileOnThisThread(const KernelSource& source, int gpu) {
+  NDFFT_ASSIGN_OR_RETURN(const int sm, ArchitectureFor(gpu));
   const Nvrtc& nvrtc = *LoadNvrtc();
-  NDFFT_RETURN_IF_ERROR(CheckArchitecture(nvrtc, sm));
   nvrtcProgram program = nullptr;
   const absl::Cleanup destroy = [&] { nvrtc.nvrtcDestroyProgram(&program); };
   const auto check = [&](nvrtcResult result) {
@@ -118,11 +120,10 @@ absl::StatusOr<Cubin> CompileKernel(const KernelSource& source, int sm) {
   return cubin;
 }
 
-absl::StatusOr<std::string> CompilationKey(const KernelSource& source, int sm) {
-  NDFFT_RETURN_IF_ERROR(FindNvrtc().status());
-  std::string key =
-      absl::StrCat(FindNvrtc()->build, "\n", absl::StrJoin(Options(sm), " "),
-                   "\n", source.header, "\n", source.instance);
+std::string KeyWith(std::string_view nvrtc, const KernelSource& source,
+                    int sm) {
+  std::string key = absl::StrCat(nvrtc, "\n", absl::StrJoin(Options(sm), " "),
+                                 "\n", source.header, "\n", source.instance);
   for (const SourceFile& file : source.files) {
     // Unlike absl::Hash, std::hash is the same in every process.
     const std::string_view text = file.text;
@@ -130,6 +131,45 @@ absl::StatusOr<std::string> CompilationKey(const KernelSource& source, int sm) {
                     std::hash<std::string_view>()(text));
   }
   return key;
+}
+
+}  // namespace
+
+absl::StatusOr<Cubin> CompileKernel(const KernelSource& source, int sm) {
+  // NVRTC recurses deeply, and the caller's stack may be a fiber's.
+  constexpr size_t kStackBytes = size_t{32} << 20;
+  absl::StatusOr<Cubin> cubin = absl::ResourceExhaustedError(
+      "cannot start a thread to compile a kernel on");
+  cpu::Thread::Start(kStackBytes, [&] {
+    cubin = CompileOnThisThread(source, sm);
+  }).reset();
+  return cubin;
+}
+
+std::optional<int> ChooseArchitecture(int sm, absl::Span<const int> known) {
+  for (const int choice : {sm, sm / 10 * 10}) {
+    if (std::ranges::count(known, choice) > 0) return choice;
+  }
+  return std::nullopt;
+}
+
+absl::Status CheckCompilesFor(int sm) {
+  NDFFT_RETURN_IF_ERROR(FindNvrtc().status());
+  constexpr int kKnownTo13[] = {75, 80, 90, 100, 110, 120};
+  if (FindNvrtc()->major == 13 && ChooseArchitecture(sm, kKnownTo13)) {
+    return absl::OkStatus();
+  }
+  return ArchitectureFor(sm).status();
+}
+
+absl::StatusOr<std::string> CompilationKey(const KernelSource& source, int sm) {
+  NDFFT_RETURN_IF_ERROR(FindNvrtc().status());
+  return KeyWith(FindNvrtc()->build, source, sm);
+}
+
+absl::StatusOr<std::string> PortableKey(const KernelSource& source, int sm) {
+  NDFFT_RETURN_IF_ERROR(FindNvrtc().status());
+  return KeyWith(absl::StrCat("NVRTC ", FindNvrtc()->major), source, sm);
 }
 
 }  // namespace ndfft::gpu

@@ -48,6 +48,7 @@ class CudaBackend final : public internal::Backend {
   // CUDA lets the queued work finish.
   void DestroyStream(void* stream) override {
     const DeviceScope scope(ordinal_);
+    FenceEarlierWork(ordinal_, Native(stream));
     Succeeded(cudaStreamDestroy(Native(stream)));
   }
 
@@ -70,6 +71,7 @@ class CudaBackend final : public internal::Backend {
     const RelaxedCaptureScope relaxed;
     NDFFT_RETURN_IF_ERROR(CheckNotCapturing(stream, "synchronize"));
     NDFFT_RETURN_IF_CUDA_ERROR(cudaStreamSynchronize(Native(stream)));
+    FenceEarlierWork(ordinal_, Native(stream));
     ReleaseFinished();
     return absl::OkStatus();
   }
@@ -88,10 +90,10 @@ class CudaBackend final : public internal::Backend {
     return absl::OkStatus();
   }
 
-  void ReleaseAfterQueuedWork(void* stream,
-                              std::shared_ptr<void> owner) override {
+  void ReleaseAfterQueuedWork(void* stream, std::shared_ptr<void> owner,
+                              bool used_before) override {
     const DeviceScope scope(ordinal_);
-    DeferRelease(ordinal_, Native(stream), std::move(owner));
+    DeferRelease(ordinal_, Native(stream), std::move(owner), used_before);
   }
 
   absl::Status CopyFromHost(void* stream, const Transfer& copy) override {
@@ -105,6 +107,7 @@ class CudaBackend final : public internal::Backend {
     const RelaxedCaptureScope relaxed;
     NDFFT_RETURN_IF_ERROR(CheckNotCapturing(stream, "copy to the host"));
     NDFFT_RETURN_IF_ERROR(staging_.Download(Native(stream), copy));
+    FenceEarlierWork(ordinal_, Native(stream));
     ReleaseFinished();
     return absl::OkStatus();
   }

@@ -5,6 +5,7 @@
 #include <deque>
 #include <iterator>
 #include <map>
+#include <memory>
 #include <mutex>
 #include <utility>
 #include <vector>
@@ -23,22 +24,21 @@ struct Queued {
   Owner owner;
 };
 
-// An owner that no event can speak for, because its stream was capturing.
-struct Orphan {
-  int ordinal;
-  Owner owner;
-};
+using Place = std::pair<int, cudaStream_t>;  // A GPU and one of its streams.
 
 struct State {
   std::atomic<int64_t> count = 0;  // Of `queued` and `orphans` together.
 
-  std::mutex queued_mutex;
-  // By GPU and stream, in the order in which the events happen.
-  std::map<std::pair<int, cudaStream_t>, std::deque<Queued>> queued;
+  std::mutex queued_mutex;  // Guards the two maps.
+  // In the order in which the events happen.
+  std::map<Place, std::deque<Queued>> queued;
+  // Dropped during a capture, and waiting for an event.
+  std::map<Place, std::vector<Owner>> unfenced;
+  std::atomic<bool> has_unfenced = false;
 
   // Taken on CUDA's own thread, so never held across a CUDA call.
   std::mutex orphans_mutex;
-  std::vector<Orphan> orphans;
+  std::vector<Owner> orphans;  // Their graphs are gone.
 };
 
 State& GetState() {
@@ -47,7 +47,7 @@ State& GetState() {
 }
 
 void Adopt(void* orphan) {
-  const std::unique_ptr<Orphan> owned(static_cast<Orphan*>(orphan));
+  const std::unique_ptr<Owner> owned(static_cast<Owner*>(orphan));
   State& state = GetState();
   const std::lock_guard lock(state.orphans_mutex);
   state.orphans.push_back(std::move(*owned));
@@ -55,7 +55,8 @@ void Adopt(void* orphan) {
 }
 
 // Has CUDA call Adopt once the graph under capture can run no more.
-void GiveToGraph(cudaStream_t stream, Orphan* orphan) {
+void GiveToGraph(cudaStream_t stream, Owner owner) {
+  auto* const orphan = new Owner(std::move(owner));
   cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
   cudaGraph_t graph = nullptr;
   cudaUserObject_t object = nullptr;
@@ -70,12 +71,33 @@ void GiveToGraph(cudaStream_t stream, Orphan* orphan) {
   Succeeded(cudaUserObjectRelease(object));
 }
 
-// Waits for every stream of a GPU, as freeing plain memory does.
-// cudaDeviceSynchronize would spoil a capture on any thread.
-void WaitForGpu(int ordinal) {
-  const DeviceScope scope(ordinal);
-  void* block = nullptr;
-  if (Succeeded(cudaMalloc(&block, 1))) Succeeded(cudaFree(block));
+// For a stream that is not capturing.
+void KeepBehindEvent(const Place& place, Owner owner) {
+  cudaStream_t stream = place.second;
+  if (Succeeded(cudaStreamQuery(stream))) return;
+  absl::StatusOr<Event> event = RecordEvent(stream);
+  if (!event.ok()) {
+    Succeeded(cudaStreamSynchronize(stream));
+    return;
+  }
+  State& state = GetState();
+  const std::lock_guard lock(state.queued_mutex);
+  state.queued[place].push_back({*std::move(event), std::move(owner)});
+  ++state.count;
+}
+
+void KeepUnfenced(const Place& place, Owner owner) {
+  State& state = GetState();
+  const std::lock_guard lock(state.queued_mutex);
+  state.unfenced[place].push_back(std::move(owner));
+  state.has_unfenced = true;
+}
+
+std::vector<Owner> TakeUnfenced(State& state, const Place& place) {
+  const std::lock_guard lock(state.queued_mutex);
+  auto entry = state.unfenced.extract(place);
+  state.has_unfenced = !state.unfenced.empty();
+  return entry.empty() ? std::vector<Owner>() : std::move(entry.mapped());
 }
 
 std::vector<Owner> TakeFinished(State& state) {
@@ -92,31 +114,35 @@ std::vector<Owner> TakeFinished(State& state) {
   return owners;
 }
 
-std::vector<Orphan> TakeOrphans(State& state) {
+std::vector<Owner> TakeOrphans(State& state) {
   const std::lock_guard lock(state.orphans_mutex);
   return std::exchange(state.orphans, {});
 }
 
 }  // namespace
 
-void DeferRelease(int ordinal, cudaStream_t stream, Owner owner) {
+void DeferRelease(int ordinal, cudaStream_t stream, Owner owner,
+                  bool used_before) {
   const RelaxedCaptureScope relaxed;
   if (IsCapturing(stream)) {
-    GiveToGraph(stream, new Orphan{ordinal, std::move(owner)});
+    const Owner shared = std::make_shared<Owner>(std::move(owner));
+    if (used_before) KeepUnfenced({ordinal, stream}, shared);
+    GiveToGraph(stream, shared);
     return;
   }
-  if (!Succeeded(cudaStreamQuery(stream))) {
-    if (absl::StatusOr<Event> event = RecordEvent(stream); event.ok()) {
-      State& state = GetState();
-      const std::lock_guard lock(state.queued_mutex);
-      state.queued[{ordinal, stream}].push_back(
-          {*std::move(event), std::move(owner)});
-      ++state.count;
-    } else {
-      Succeeded(cudaStreamSynchronize(stream));
-    }
-  }
+  FenceEarlierWork(ordinal, stream);
+  KeepBehindEvent({ordinal, stream}, std::move(owner));
   ReleaseFinished();
+}
+
+void FenceEarlierWork(int ordinal, cudaStream_t stream) {
+  State& state = GetState();
+  if (!state.has_unfenced || IsCapturing(stream)) return;
+  const RelaxedCaptureScope relaxed;
+  std::vector<Owner> owners = TakeUnfenced(state, {ordinal, stream});
+  if (owners.empty()) return;
+  KeepBehindEvent({ordinal, stream},
+                  std::make_shared<std::vector<Owner>>(std::move(owners)));
 }
 
 void ReleaseFinished() {
@@ -126,10 +152,8 @@ void ReleaseFinished() {
   // come back here.
   const RelaxedCaptureScope relaxed;
   const std::vector<Owner> finished = TakeFinished(state);
-  const std::vector<Orphan> orphans = TakeOrphans(state);
+  const std::vector<Owner> orphans = TakeOrphans(state);
   state.count -= std::ssize(finished) + std::ssize(orphans);
-  // Work queued before a capture began is not ordered with the graph.
-  for (const Orphan& orphan : orphans) WaitForGpu(orphan.ordinal);
 }
 
 }  // namespace ndfft::gpu

@@ -13,10 +13,18 @@
 
 namespace ndfft::gpu {
 
-// Keeps `owner` until the work queued on `stream` has run or, during capture,
-// until the graph and its instances are gone. `ordinal` is the current GPU.
-void DeferRelease(int ordinal, cudaStream_t stream,
-                  std::shared_ptr<void> owner);
+// Keeps `owner` until the work queued on `stream` has run. `ordinal` is the
+// current GPU.
+//
+// During capture it keeps it until the graph and its instances are gone. If
+// `used_before`, the work from before the capture must have run too. Nothing
+// can mark the end of that until FenceEarlierWork meets the stream.
+void DeferRelease(int ordinal, cudaStream_t stream, std::shared_ptr<void> owner,
+                  bool used_before);
+
+// Lets the owners that were dropped in a finished capture on `stream` go after
+// the work now queued on it. Costs one load if there are none.
+void FenceEarlierWork(int ordinal, cudaStream_t stream);
 
 // Drops the owners, on any GPU, whose time has come.
 void ReleaseFinished();

@@ -1,9 +1,11 @@
 #include "ndfft/runtime/cuda/disk_cache.h"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <cstdio>
 #include <cstdlib>
 #include <fstream>
 #include <functional>
@@ -54,21 +56,25 @@ std::optional<std::string> DiskCache::Find(std::string_view key) const {
   return value;
 }
 
-void DiskCache::Store(std::string_view key, std::string_view value) const {
+bool DiskCache::Store(std::string_view key, std::string_view value) const {
   std::error_code error;
   fs::create_directories(folder_, error);
   const fs::path path = PathOf(key);
   std::string draft = absl::StrCat(path.native(), ".XXXXXX");
   const int file = mkostemp(draft.data(), O_CLOEXEC);
-  if (file < 0) return;
+  if (file < 0) return false;
+  // Whoever may read the folder may run from it, as a service's user does.
+  fchmod(file, S_IRUSR | S_IWUSR | S_IRGRP | S_IROTH);
 
   // A reader sees the old file or the new one, never a part of one.
   const std::string contents = absl::StrCat(Header(key, value), value);
   const bool whole =
       write(file, contents.data(), contents.size()) == std::ssize(contents);
-  if (close(file) == 0 && whole) fs::rename(draft, path, error);
+  const bool stored =
+      close(file) == 0 && whole && rename(draft.c_str(), path.c_str()) == 0;
   fs::remove(draft, error);
   Evict();
+  return stored;
 }
 
 void DiskCache::Evict() const {

@@ -21,9 +21,9 @@ class DiskCache {
   // missing, cut short, damaged or another key's.
   std::optional<std::string> Find(std::string_view key) const;
 
-  // Stores `value` if the disk allows. Then removes the least recently used
-  // entries until the rest fit in `max_bytes`.
-  void Store(std::string_view key, std::string_view value) const;
+  // Stores `value`, and returns whether the disk allowed it. Then removes the
+  // least recently used entries until the rest fit in `max_bytes`.
+  bool Store(std::string_view key, std::string_view value) const;
 
  private:
   std::filesystem::path PathOf(std::string_view key) const;

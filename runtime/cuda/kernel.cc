@@ -15,15 +15,13 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
-#include "absl/strings/str_split.h"
 #include "cuda.h"
 #include "cuda_runtime_api.h"
 #include "ndfft/runtime/cpu/parallel_for.h"
 #include "ndfft/runtime/cuda/api.h"
-#include "ndfft/runtime/cuda/compiler.h"
+#include "ndfft/runtime/cuda/cubins.h"
 #include "ndfft/runtime/cuda/driver_api.h"
 #include "ndfft/runtime/cuda/gpu.h"
-#include "ndfft/runtime/cuda/kernel_cache.h"
 #include "ndfft/runtime/status_macros.h"
 
 namespace ndfft::gpu {
@@ -52,20 +50,6 @@ Slot& SlotOf(Device device, const KernelSource& source) {
   std::unique_ptr<Slot>& slot = slots->by_name[name];
   if (slot == nullptr) slot = std::make_unique<Slot>();
   return *slot;
-}
-
-// Returns the cubin, with no log, from the disk if it is there.
-absl::StatusOr<Cubin> GetCubin(const KernelSource& source, int sm) {
-  NDFFT_ASSIGN_OR_RETURN(const std::string key, CompilationKey(source, sm));
-  const auto compile = [&]() -> absl::StatusOr<std::string> {
-    NDFFT_ASSIGN_OR_RETURN(const Cubin cubin, CompileKernel(source, sm));
-    return absl::StrCat(cubin.entry, "\n", cubin.image);
-  };
-  NDFFT_ASSIGN_OR_RETURN(const std::string both, LoadOrCompile(key, compile));
-  std::pair<std::string, std::string> parts =
-      absl::StrSplit(both, absl::MaxSplits('\n', 1));
-  return Cubin{.image = std::move(parts.second),
-               .entry = std::move(parts.first)};
 }
 
 absl::StatusOr<Kernel> Load(Device device, const KernelSource& source) {

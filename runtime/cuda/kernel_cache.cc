@@ -2,11 +2,10 @@
 
 #include <atomic>
 #include <cstdlib>
-#include <mutex>
 #include <utility>
 
-#include "absl/base/no_destructor.h"
 #include "absl/strings/str_cat.h"
+#include "ndfft/runtime/cpu/process_lock.h"
 #include "ndfft/runtime/cuda/disk_cache.h"
 #include "ndfft/runtime/status_macros.h"
 
@@ -16,15 +15,13 @@ namespace {
 constexpr uint64_t kMaxBytesOnDisk = uint64_t{256} << 20;
 
 struct State {
-  std::mutex mutex;  // Guards `directory`.
-  std::optional<std::string> directory;
+  std::optional<std::string> directory;  // Guarded by ProcessLock.
   std::atomic<int64_t> compiled = 0;
   std::atomic<int64_t> loaded = 0;
 };
 
 State& GetState() {
-  static absl::NoDestructor<State> state;
-  return *state;
+  return cpu::ProcessWide([] { return State(); });
 }
 
 std::string DefaultDirectory() {
@@ -41,15 +38,23 @@ std::string DefaultDirectory() {
 
 std::string Directory() {
   State& state = GetState();
-  const std::lock_guard lock(state.mutex);
+  const cpu::ProcessLock lock;
   return state.directory ? *state.directory : DefaultDirectory();
+}
+
+// Counts a fresh compile, and returns whether it could be stored.
+bool Keep(std::string_view key, std::string_view compiled) {
+  ++GetState().compiled;
+  const std::string directory = Directory();
+  return !directory.empty() &&
+         DiskCache(directory, kMaxBytesOnDisk).Store(key, compiled);
 }
 
 }  // namespace
 
 void SetKernelDirectory(std::optional<std::string> directory) {
   State& state = GetState();
-  const std::lock_guard lock(state.mutex);
+  const cpu::ProcessLock lock;
   state.directory = std::move(directory);
 }
 
@@ -57,21 +62,29 @@ KernelCounts GetKernelCounts() {
   return {.compiled = GetState().compiled, .loaded = GetState().loaded};
 }
 
-absl::StatusOr<std::string> LoadOrCompile(
-    std::string_view key,
-    absl::FunctionRef<absl::StatusOr<std::string>()> compile) {
+std::optional<std::string> LoadCompiled(std::string_view key) {
   const std::string directory = Directory();
-  const DiskCache disk(directory, kMaxBytesOnDisk);
-  if (!directory.empty()) {
-    if (std::optional<std::string> found = disk.Find(key)) {
-      ++GetState().loaded;
-      return *std::move(found);
-    }
-  }
+  if (directory.empty()) return std::nullopt;
+  std::optional<std::string> found =
+      DiskCache(directory, kMaxBytesOnDisk).Find(key);
+  if (found) ++GetState().loaded;
+  return found;
+}
+
+absl::StatusOr<std::string> LoadOrCompile(std::string_view key,
+                                          Compile compile) {
+  if (auto found = LoadCompiled(key)) return *std::move(found);
   NDFFT_ASSIGN_OR_RETURN(std::string compiled, compile());
-  ++GetState().compiled;
-  if (!directory.empty()) disk.Store(key, compiled);
+  Keep(key, compiled);
   return compiled;
+}
+
+absl::Status CompileIfAbsent(std::string_view key, Compile compile) {
+  if (LoadCompiled(key)) return absl::OkStatus();
+  NDFFT_ASSIGN_OR_RETURN(const std::string compiled, compile());
+  if (Keep(key, compiled)) return absl::OkStatus();
+  return absl::FailedPreconditionError(absl::StrCat(
+      "the kernel directory is \"", Directory(), "\", but must be writable"));
 }
 
 }  // namespace ndfft::gpu

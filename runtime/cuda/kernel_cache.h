@@ -9,6 +9,7 @@
 #include <string_view>
 
 #include "absl/functional/function_ref.h"
+#include "absl/status/status.h"
 #include "absl/status/statusor.h"
 
 namespace ndfft::gpu {
@@ -25,11 +26,19 @@ struct KernelCounts {
 };
 KernelCounts GetKernelCounts();
 
+using Compile = absl::FunctionRef<absl::StatusOr<std::string>()>;
+
+// Returns the bytes stored under `key`, if any. Thread-safe.
+std::optional<std::string> LoadCompiled(std::string_view key);
+
 // Returns the bytes stored under `key`, or calls `compile` and stores its
 // result. Trouble with the disk costs a compile and is no error. Thread-safe.
-absl::StatusOr<std::string> LoadOrCompile(
-    std::string_view key,
-    absl::FunctionRef<absl::StatusOr<std::string>()> compile);
+absl::StatusOr<std::string> LoadOrCompile(std::string_view key,
+                                          Compile compile);
+
+// The same for a caller that wants them stored: trouble with the disk, or no
+// directory, is FailedPrecondition.
+absl::Status CompileIfAbsent(std::string_view key, Compile compile);
 
 }  // namespace ndfft::gpu
 

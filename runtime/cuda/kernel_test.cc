@@ -6,6 +6,7 @@
 
 #include <cstdlib>
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <thread>
 #include <vector>
@@ -44,6 +45,7 @@ KernelSource Add(int amount) {
 }
 
 TEST(CompilerDeathTest, MakesAKeyWithoutLoadingNvrtc) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
   const auto check = [] {
     const bool made = CompilationKey(Add(1), 90).ok();
     const void* loaded =
@@ -80,6 +82,35 @@ TEST(CompilerTest, PutsTheLogInTheError) {
 TEST(CompilerTest, SaysThatAGpuIsNewerThanNvrtc) {
   EXPECT_THAT(CompileKernel(Add(1), 990).status(),
               StatusIs(absl::StatusCode::kUnavailable, "the GPU is sm_990"));
+  EXPECT_THAT(CheckCompilesFor(990),
+              StatusIs(absl::StatusCode::kUnavailable, "the GPU is sm_990"));
+  NDFFT_ASSERT_OK(CheckCompilesFor(89));
+}
+
+TEST(CompilerTest, ServesANewerGpuOfAKnownFamily) {
+  constexpr int kKnown[] = {75, 80, 86, 90, 100, 101, 120};
+  EXPECT_EQ(ChooseArchitecture(86, kKnown), 86);
+  EXPECT_EQ(ChooseArchitecture(103, kKnown), 100);
+  EXPECT_EQ(ChooseArchitecture(110, kKnown), std::nullopt);
+  EXPECT_EQ(ChooseArchitecture(70, kKnown), std::nullopt);
+  NDFFT_ASSERT_OK_AND_ASSIGN(const Cubin cubin, CompileKernel(Add(1), 99));
+  EXPECT_THAT(cubin.log, HasSubstr("sm_90"));
+}
+
+// A copy of NVRTC, where nothing would search, stands for a framework's.
+TEST(CompilerDeathTest, TakesAnNvrtcThatIsLoadedAlready) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  const std::filesystem::path copy = ::testing::TempDir() + "/their_nvrtc";
+  const auto check = [&] {
+    dlopen(copy.c_str(), RTLD_LAZY);
+    std::_Exit(std::filesystem::equivalent(FindNvrtc()->path, copy) ? 0 : 1);
+  };
+  // The death test's process runs this again, and must not search first.
+  if (!std::filesystem::exists(copy)) {
+    std::filesystem::copy_file(FindNvrtc()->path, copy);
+  }
+  EXPECT_EXIT(check(), ::testing::ExitedWithCode(0), "");
+  std::filesystem::remove(copy);
 }
 
 class KernelTest : public testing::GpuTest {

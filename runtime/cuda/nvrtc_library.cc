@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <string>
 #include <system_error>
+#include <utility>
 #include <vector>
 
 #include "absl/base/no_destructor.h"
@@ -39,7 +40,7 @@ std::vector<std::string> SearchPath() {
   return folders;
 }
 
-absl::StatusOr<NvrtcFile> Identify(const std::string& path) {
+absl::StatusOr<NvrtcFile> Identify(const std::string& path, int major) {
   std::error_code error;
   const std::string real = std::filesystem::canonical(path, error);
   struct stat file = {};
@@ -48,22 +49,52 @@ absl::StatusOr<NvrtcFile> Identify(const std::string& path) {
   }
   return NvrtcFile{
       .path = real,
-      .build = absl::StrCat(real, " ", file.st_size, " ", file.st_mtime)};
+      .build = absl::StrCat(real, " ", file.st_size, " ", file.st_mtime),
+      .major = major};
+}
+
+absl::Status CheckVersion(int major, int minor) {
+  if (std::pair(major, minor) >= std::pair(12, 8)) return absl::OkStatus();
+  return absl::UnavailableError(
+      absl::StrCat("NVRTC is ", major, ".", minor, ", but ndfft needs 12.8"));
+}
+
+std::string NameOf(int major) { return absl::StrCat("libnvrtc.so.", major); }
+
+// Asks dlopen, which alone knows what is loaded and the system's own list of
+// libraries.
+absl::StatusOr<NvrtcFile> Open(int major, int flags) {
+  SharedLibrary library(NameOf(major), flags);
+  NDFFT_IMPORT(nvrtcVersion);
+  NDFFT_RETURN_IF_ERROR(library.status());
+  int minor = 0;
+  nvrtcVersion(&major, &minor);
+  NDFFT_RETURN_IF_ERROR(CheckVersion(major, minor));
+  Dl_info symbol = {};
+  dladdr(reinterpret_cast<void*>(nvrtcVersion), &symbol);
+  return Identify(symbol.dli_fname, major);
+}
+
+absl::StatusOr<NvrtcFile> Search(int major) {
+  for (const std::string& folder : SearchPath()) {
+    absl::StatusOr<NvrtcFile> file =
+        Identify(absl::StrCat(folder, "/", NameOf(major)), major);
+    if (file.ok()) return file;
+  }
+  return Open(major, 0);
 }
 
 absl::StatusOr<NvrtcFile> Find() {
-  const std::string name = absl::StrCat("libnvrtc.so.", CUDA_VERSION / 1000);
-  for (const std::string& folder : SearchPath()) {
-    absl::StatusOr<NvrtcFile> file = Identify(absl::StrCat(folder, "/", name));
-    if (file.ok()) return file;
+  constexpr int kOurs = CUDA_VERSION / 1000;
+  for (const int major : {kOurs, 13, 12}) {
+    if (auto loaded = Open(major, RTLD_NOLOAD); loaded.ok()) return loaded;
   }
-  // Only dlopen can read the system's own list of libraries.
-  SharedLibrary library(name);
-  const void* function = library.Find<void*>("nvrtcVersion");
-  NDFFT_RETURN_IF_ERROR(library.status());
-  Dl_info symbol = {};
-  dladdr(function, &symbol);
-  return Identify(symbol.dli_fname);
+  absl::StatusOr<NvrtcFile> file = Search(kOurs);
+  // A driver that runs our CUDA loads an older one's cubins, not a newer one's.
+  for (int major = kOurs - 1; major >= 12 && !file.ok(); --major) {
+    if (auto older = Search(major); older.ok()) return older;
+  }
+  return file;
 }
 
 absl::StatusOr<Nvrtc> Load() {
@@ -71,6 +102,7 @@ absl::StatusOr<Nvrtc> Load() {
   Nvrtc nvrtc{SharedLibrary(file.path)};
   NDFFT_RETURN_IF_ERROR(nvrtc.library.status());
   nvrtc.nvrtcVersion(&nvrtc.major, &nvrtc.minor);
+  NDFFT_RETURN_IF_ERROR(CheckVersion(nvrtc.major, nvrtc.minor));
 
   // NVRTC opens this by name, without our search path, unless it is open
   // already. If it is missing, NVRTC says so.

@@ -14,10 +14,13 @@ namespace ndfft::gpu {
 struct NvrtcFile {
   std::string path;
   std::string build;  // Changes whenever the file does.
+  int major;
 };
 
-// The library that LoadNvrtc opens, or Unavailable. Loading takes longer than a
-// whole plan from cached kernels, so this looks only at the file where it can.
+// The library that LoadNvrtc opens, or Unavailable. One that the process has
+// loaded already, as a Python framework does, comes first. Loading takes longer
+// than a whole plan from cached kernels, so this looks only at the file where
+// it can.
 const absl::StatusOr<NvrtcFile>& FindNvrtc();
 
 struct Nvrtc {
@@ -36,12 +39,12 @@ struct Nvrtc {
   NDFFT_IMPORT(nvrtcGetSupportedArchs);
   NDFFT_IMPORT(nvrtcVersion);
 
-  // The library's own. The minor one may differ from the headers'.
+  // The library's own, which may differ from the headers'.
   int major = 0;
   int minor = 0;
 };
 
-// Opens the library on first use.
+// Opens the library on first use. Returns Unavailable for one before 12.8.
 const absl::StatusOr<Nvrtc>& LoadNvrtc();
 
 }  // namespace ndfft::gpu

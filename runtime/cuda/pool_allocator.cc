@@ -82,6 +82,7 @@ void PoolAllocator::Deallocate(void* data, size_t /*bytes*/, StreamId stream) {
   const uint64_t capture = CaptureOf(native);
   if (capture == 0 || capture == allocated_in) {
     Succeeded(cudaFreeAsync(data, native));
+    FenceEarlierWork(ordinal_, native);
     return;
   }
   // A graph can free only what it allocates.
@@ -89,7 +90,8 @@ void PoolAllocator::Deallocate(void* data, size_t /*bytes*/, StreamId stream) {
     const DeviceScope scope(ordinal);
     Succeeded(cudaFree(block));
   };
-  DeferRelease(ordinal_, native, std::shared_ptr<void>(data, free_block));
+  DeferRelease(ordinal_, native, std::shared_ptr<void>(data, free_block),
+               /*used_before=*/true);
 }
 
 void PoolAllocator::Trim() {

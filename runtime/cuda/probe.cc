@@ -3,7 +3,7 @@
 #include "absl/strings/str_format.h"
 #include "cuda_runtime_api.h"
 #include "ndfft/runtime/cuda/api.h"
-#include "ndfft/runtime/cuda/nvrtc_library.h"
+#include "ndfft/runtime/cuda/compiler.h"
 #include "ndfft/runtime/status_macros.h"
 
 namespace ndfft::gpu {
@@ -41,7 +41,7 @@ absl::Status CheckGpu(int ordinal) {
   if (mode == cudaComputeModeProhibited) {
     return absl::UnavailableError("its compute mode prohibits use");
   }
-  return FindNvrtc().status();
+  return CheckCompilesFor(10 * major + minor);
 }
 
 }  // namespace

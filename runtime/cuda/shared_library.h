@@ -21,9 +21,13 @@ namespace ndfft::gpu {
 // closed.
 class SharedLibrary {
  public:
-  explicit SharedLibrary(const std::string& name)
-      : handle_(dlopen(name.c_str(), RTLD_LAZY)) {
-    if (handle_ == nullptr) status_ = absl::UnavailableError(dlerror());
+  // `flags` are further ones of dlopen's.
+  explicit SharedLibrary(const std::string& name, int flags = 0)
+      : handle_(dlopen(name.c_str(), RTLD_LAZY | flags)) {
+    if (handle_ != nullptr) return;
+    const char* error = dlerror();  // RTLD_NOLOAD may give none.
+    status_ = absl::UnavailableError(
+        error != nullptr ? error : name + " is not loaded");
   }
 
   template <typename Pointer>

@@ -1,8 +1,12 @@
 #include "ndfft/tensor/cuda/copy.h"
 
+#include <optional>
+
 #include "absl/strings/str_format.h"
+#include "ndfft/runtime/cuda/cubins.h"
 #include "ndfft/runtime/cuda/gpu.h"
 #include "ndfft/runtime/cuda/kernel.h"
+#include "ndfft/runtime/cuda/rehearsal.h"
 #include "ndfft/runtime/queue.h"
 #include "ndfft/runtime/status_macros.h"
 #include "ndfft/tensor/cuda/copy_launch.h"
@@ -51,6 +55,12 @@ absl::Status ZeroStrided(const Stream& stream, const TensorSpec& spec,
 
 absl::Status PrepareCopy(Device device, DType from, DType to) {
   return GetKernels(device, {copy::SourceFor(from, to)}).status();
+}
+
+absl::Status RehearseCopy(DType from, DType to) {
+  const std::optional<GpuLimits> gpu = RehearsedGpu();
+  if (!gpu) return absl::OkStatus();
+  return Precompile({copy::SourceFor(from, to)}, gpu->sm);
 }
 
 }  // namespace ndfft::gpu

@@ -20,6 +20,9 @@ absl::Status ZeroStrided(const Stream& stream, const TensorSpec& spec,
 
 absl::Status PrepareCopy(Device device, DType from, DType to);
 
+// For the CPU's copies: during a rehearsal, compiles a GPU's kernel.
+absl::Status RehearseCopy(DType from, DType to);
+
 }  // namespace ndfft::gpu
 
 #endif  // NDFFT_TENSOR_CUDA_COPY_H_

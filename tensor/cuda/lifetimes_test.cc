@@ -67,6 +67,15 @@ class Graph {
   cudaGraphExec_t instance_ = nullptr;
 };
 
+// CUDA tells us of a graph's end from a thread of its own, so this waits.
+bool IsReleased(const std::shared_ptr<int>& owner, const Stream& stream) {
+  for (int i = 0; i < 1000 && owner.use_count() > 1; ++i) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(5));
+    EXPECT_THAT(stream.Synchronize(), IsOk());
+  }
+  return owner.use_count() == 1;
+}
+
 using LifetimesTest = GpuTest;
 
 TEST_F(LifetimesTest, OwnerOutlastsQueuedWorkWithoutBlocking) {
@@ -146,12 +155,29 @@ TEST_F(LifetimesTest, GraphKeepsWhatIsDroppedDuringCapture) {
     EXPECT_THAT(*output.ToHost<float>(), Each(1));
     EXPECT_EQ(owner.use_count(), 2);
   }
-  // CUDA tells us of the graph's end from a thread of its own.
-  for (int i = 0; i < 1000 && owner.use_count() > 1; ++i) {
-    std::this_thread::sleep_for(std::chrono::milliseconds(5));
-    NDFFT_ASSERT_OK(stream().Synchronize());
+  EXPECT_TRUE(IsReleased(owner, stream()));
+}
+
+TEST_F(LifetimesTest, WhatIsDroppedDuringCaptureOutlastsEarlierWork) {
+  const Stream other = NewStream();
+  const auto owner = std::make_shared<int>();
+  Stall(stream());
+  Graph(stream(), [&] { internal::ReleaseAfterQueuedWork(stream(), owner); });
+  std::this_thread::sleep_for(std::chrono::milliseconds(20));
+  NDFFT_ASSERT_OK(other.Synchronize());  // Drops whatever may go.
+  const bool kept = owner.use_count() == 2;
+  EXPECT_TRUE(kept || !IsBusy(stream()));
+  EXPECT_TRUE(IsReleased(owner, stream()));
+}
+
+TEST_F(LifetimesTest, AGraphAloneKeepsWhatOnlyItsWorkUses) {
+  const auto owner = std::make_shared<int>();
+  {
+    const Graph graph(stream(),
+                      [&] { internal::KeepForThisWork(stream(), owner); });
+    EXPECT_EQ(owner.use_count(), 2);
   }
-  EXPECT_EQ(owner.use_count(), 1);
+  EXPECT_TRUE(IsReleased(owner, NewStream()));
 }
 
 TEST_F(LifetimesTest, WorkOutsideACaptureLeavesItValid) {
