@@ -149,7 +149,7 @@ TEST_P(FftTest, LargeArrays) {
   };
   const int64_t all = std::ssize(cases);
   RunCases(
-      {.cpu = 3, .gpu = all, .cufft = 3},
+      {.cpu = all, .gpu = all, .cufft = 3},
       [&](Trial& trial) { CheckFft(cases[trial.number()], trial); }, all);
 }
 

@@ -145,11 +145,24 @@ HWY_INLINE Pack<T> Reversed(const Pack<T>& z) {
           hn::Reverse(d, Vector<T>{z.im}).raw};
 }
 
+// Before AVX2, Highway widens an f16 infinity or NaN as if its exponent were
+// like any other, to a number from 2^16 up.
+template <typename V>
+HWY_INLINE V RestoreNotFinite(V wide) {
+  if constexpr (HWY_TARGET <= HWY_AVX2) return wide;
+  const hn::DFromV<V> d;
+  return hn::Or(wide, hn::IfThenElseZero(hn::Abs(wide) >= hn::Set(d, 0x1p16F),
+                                         hn::Inf(d)));
+}
+
 template <typename To, typename V>
 HWY_INLINE auto Converted(V vector) {
   const hn::Rebind<To, hn::DFromV<V>> d;
   if constexpr (std::is_same_v<To, hn::TFromV<V>>) {
     return vector;
+  } else if constexpr (std::is_same_v<hn::TFromV<V>, hwy::float16_t>) {
+    return Converted<To>(RestoreNotFinite(
+        hn::PromoteTo(hn::Rebind<float, hn::DFromV<V>>(), vector)));
   } else if constexpr (sizeof(To) > sizeof(hn::TFromV<V>)) {
     return hn::PromoteTo(d, vector);
   } else {

@@ -389,6 +389,37 @@ TEST_P(TargetTest, RoundsHalvesLikeScalarCode) {
   }
 }
 
+// Steps and counts of lines that take whole vectors, gathers and single values.
+TEST_P(TargetTest, WidensEveryHalfLikeScalarCode) {
+  const auto kernels = Target();
+  for (const Precision half : {Precision::kF16, Precision::kBF16}) {
+    for (const auto& [lines, step] :
+         {std::pair(1 << 15, 1), {1 << 15, 3}, {1, 1}}) {
+      Transform t = DenseDft({1, lines}, {0});
+      t.input.element.precision = half;
+      t.input.strides[1] = step;
+      Plane in(t.input, t.input.strides, half);
+      Plane out(t.output, t.output.strides, Precision::kF32);
+      const auto runner =
+          *ProgramRunner::Create(kernels, *PlanProgram(t, CpuChip(kernels)));
+      const auto place = [&](int i) { return i / 2 * 2 * step + i % 2; };
+      for (int first = 0; first < 1 << 16; first += 2 * lines) {
+        for (int i = 0; i < 2 * lines; ++i) {
+          static_cast<uint16_t*>(in.data())[place(i)] = first + i;
+        }
+        ASSERT_TRUE(
+            runner->Run({.input = in.data(), .output = out.data()}, 1).ok());
+        for (int i = 0; i < 2 * lines; ++i) {
+          const double expected = in.Get(place(i));
+          ASSERT_TRUE(std::isnan(expected) ? std::isnan(out.Get(i))
+                                           : out.Get(i) == expected)
+              << "bits " << first + i << " gave " << out.Get(i);
+        }
+      }
+    }
+  }
+}
+
 INSTANTIATE_TEST_SUITE_P(
     Supported, TargetTest,
     ::testing::Range<size_t>(0, SupportedKernels(Precision::kF32).size()),
@@ -444,6 +475,46 @@ TEST(ProgramRunnerTest, MultipliesByAPrimesMatrixOnlyWithBusyLanes) {
   EXPECT_THAT(explain({64, 197L * 199}), HasSubstr("Bluestein"));
 }
 
+// The sweeps are factors of `length`, or of the longer one that Bluestein's
+// algorithm convolves in, and the kernels can take each.
+void ExpectWholeAndRunnable(const internal::Program& program, int64_t length) {
+  SCOPED_TRACE(length);
+  int64_t product = 1;
+  bool convolves = false;
+  for (const internal::Pass& pass : program.passes) {
+    for (const internal::Sweep& sweep : pass.sweeps) {
+      EXPECT_TRUE(internal::IsSmooth(sweep.length, kLargestPrime));
+      EXPECT_LE(sweep.length, 1 << 19);
+      if (!convolves) product *= sweep.length;
+      convolves = convolves || sweep.filter.has_value();
+    }
+  }
+  if (convolves) {
+    EXPECT_GE(product, 2 * length - 2);
+    EXPECT_LE(product, 3 * length);
+  } else {
+    EXPECT_EQ(product, length);
+  }
+}
+
+TEST(ProgramRunnerTest, IsRightAtEveryLargePrime) {
+  const auto kernels = SupportedKernels(Precision::kF32);
+  for (int64_t prime = 17; prime <= kLargestPrime; ++prime) {
+    if (internal::IsSmooth(prime, static_cast<int>(prime) - 1)) continue;
+    for (const Shape& shape : {Shape{1, prime}, Shape{3, 2 * prime}}) {
+      const Transform t = DenseDft(shape, {1});
+      const auto runner = *ProgramRunner::Create(t);
+      Call actual(t, prime, static_cast<int64_t>(runner->workspace_bytes()));
+      ASSERT_TRUE(runner->Run(actual.As<internal::Addresses>(), 1).ok());
+      const Transform wide = WithPrecision(t, Precision::kF64);
+      Call expected(wide, prime, 0);
+      Interpret(*PlanProgram(wide, ImpatientChip(kernels, 1 << 20, false)),
+                expected.As<internal::HostSlots>());
+      EXPECT_LT(OutputError(actual, expected), 1e-6) << runner->Explain();
+    }
+  }
+}
+
 // Splitting must end, and cut no prime.
 TEST(ProgramRunnerTest, PlansEveryLengthWithLargePrimes) {
   for (int64_t prime = 17; prime <= kLargestPrime; ++prime) {
@@ -455,6 +526,7 @@ TEST(ProgramRunnerTest, PlansEveryLengthWithLargePrimes) {
         const auto program =
             PlanProgram(t, CpuChip(SupportedKernels(Precision::kF32)));
         ASSERT_TRUE(program.ok()) << prime << " x " << rest;
+        ExpectWholeAndRunnable(*program, prime * rest);
       }
     }
   }
