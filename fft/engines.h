@@ -13,8 +13,8 @@ namespace ndfft::internal {
 // Returns InvalidArgument if `device` has no such engine.
 absl::StatusOr<Engine> ChooseEngine(Device device, FftEngine requested);
 
-// For tests: while it lives, `engine` is the CPU's, on every thread. Plans keep
-// the engine that they were created with.
+// While it lives, `engine` is the CPU's, on every thread. Plans keep the
+// engine that they were created with.
 class ScopedCpuEngine {
  public:
   explicit ScopedCpuEngine(Engine engine);

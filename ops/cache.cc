@@ -1,8 +1,8 @@
 #include "ndfft/ops/cache.h"
 
-#include "absl/base/no_destructor.h"
 #include "ndfft/fft/call/executable_cache.h"
 #include "ndfft/ops/plan_cache.h"
+#include "ndfft/runtime/cpu/process_lock.h"
 #include "ndfft/runtime/cuda/kernel_cache.h"
 
 namespace ndfft {
@@ -15,12 +15,14 @@ internal::ExecutableCache::Size BoundsOf(const CacheOptions& options) {
 }  // namespace
 
 internal::ExecutableCache& internal::PlanCache() {
-  static absl::NoDestructor<ExecutableCache> cache(BoundsOf({}));
-  return *cache;
+  return cpu::ProcessWide(
+      [] { return ExecutableCache(BoundsOf({}), /*excuses_one=*/true); });
 }
 
 void SetCacheOptions(const CacheOptions& options) {
-  internal::PlanCache().SetBounds(BoundsOf(options));
+  internal::PlanCache().SetBounds(BoundsOf(options),
+                                  /*excuses_one=*/options.max_table_bytes ==
+                                      CacheOptions().max_table_bytes);
   gpu::SetKernelDirectory(options.kernel_directory);
 }
 

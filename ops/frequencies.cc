@@ -3,38 +3,21 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
-#include <limits>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "ndfft/fft/arguments.h"
 #include "ndfft/fft/call/invalid.h"
+#include "ndfft/fft/planner/factors.h"
 #include "ndfft/runtime/device.h"
 #include "ndfft/runtime/status_macros.h"
+#include "ndfft/tensor/copy.h"
 
 namespace ndfft {
 namespace {
 
-// Copies `from` to `to` with the two halves of each of `axes` swapped. The
-// middle entry of an odd extent belongs to the first half, unless `undo`.
-absl::Status SwapHalves(const Tensor& from, const Tensor& to, DimSpan axes,
-                        bool undo) {
-  if (to.element_count() == 0) return absl::OkStatus();
-  if (axes.empty()) return to.CopyFrom(from);
-  const int64_t axis = axes.front();
-  const int64_t n = from.shape()[axis];
-  const int64_t middle = undo ? n / 2 : n - n / 2;
-  const auto move = [&](int64_t start, int64_t stop,
-                        int64_t place) -> absl::Status {
-    NDFFT_ASSIGN_OR_RETURN(const Tensor source, from.Slice(axis, start, stop));
-    NDFFT_ASSIGN_OR_RETURN(const Tensor target,
-                           to.Slice(axis, place, place + stop - start));
-    return SwapHalves(source, target, axes.subspan(1), undo);
-  };
-  NDFFT_RETURN_IF_ERROR(move(0, middle, n - middle));
-  return move(middle, n, 0);
-}
-
+// Swaps the two halves of each of `axes`. The middle entry of an odd extent
+// belongs to the first half, unless `undo`.
 absl::StatusOr<Tensor> Shift(const Tensor& input, DimSpan axes, bool undo) {
   NDFFT_ASSIGN_OR_RETURN(
       const Dims resolved,
@@ -42,7 +25,14 @@ absl::StatusOr<Tensor> Shift(const Tensor& input, DimSpan axes, bool undo) {
   NDFFT_ASSIGN_OR_RETURN(
       Tensor output,
       Tensor::Empty(input.stream(), input.dtype(), input.shape()));
-  NDFFT_RETURN_IF_ERROR(SwapHalves(input, output, resolved, undo));
+  Dims rotations(input.rank(), 0);
+  for (const int64_t axis : resolved) {
+    const int64_t n = input.shape()[axis];
+    if (n > 1) rotations[axis] = undo ? n / 2 : n - n / 2;
+  }
+  NDFFT_RETURN_IF_ERROR(internal::CopyStrided(input.stream(), input.spec(),
+                                              input.data(), output.spec(),
+                                              output.data(), rotations));
   return output;
 }
 
@@ -72,14 +62,6 @@ absl::StatusOr<Tensor> Frequencies(const Stream& stream, int64_t n,
                           bins * SizeOf(dtype));
 }
 
-// The least multiple of `base` by the given primes that is at least `n`.
-int64_t LeastMultiple(int64_t base, DimSpan primes, int64_t n) {
-  if (base >= n) return base;
-  if (primes.empty()) return std::numeric_limits<int64_t>::max();
-  return std::min(LeastMultiple(base * primes.front(), primes, n),
-                  LeastMultiple(base, primes.subspan(1), n));
-}
-
 }  // namespace
 
 absl::StatusOr<Tensor> FftShift(const Tensor& input, DimSpan axes) {
@@ -101,7 +83,8 @@ absl::StatusOr<Tensor> RfftFreq(const Stream& stream, int64_t n, double spacing,
 }
 
 int64_t NextFastLength(int64_t n) {
-  return n > internal::kMaxLength ? n : LeastMultiple(1, {7, 5, 3, 2}, n);
+  if (n > internal::kMaxLength) return n;
+  return internal::NextSmooth(std::max<int64_t>(n, 1), 7);
 }
 
 }  // namespace ndfft

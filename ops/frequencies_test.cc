@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <limits>
+#include <vector>
 
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
@@ -42,6 +43,20 @@ TEST_P(FrequenciesTest, ShiftsRollEveryAxisAndUndoEachOther) {
   });
 }
 
+// Shifting an axis of 2 reverses it. A copy for each corner took seconds.
+TEST_P(FrequenciesTest, ShiftsManyAxesAtOnce) {
+  RunOnce([](Trial& trial) {
+    NDFFT_ASSERT_OK_AND_ASSIGN(
+        const Tensor x,
+        RandomTensor(trial.stream, DType::kF32, RowMajorLayout(Dims(20, 2)),
+                     trial.random));
+    const std::vector<float> values = *x.ToHost<float>();
+    NDFFT_ASSERT_OK_AND_ASSIGN(const Tensor shifted, FftShift(x));
+    EXPECT_TRUE(*shifted.ToHost<float>() ==
+                std::vector(values.rbegin(), values.rend()));
+  });
+}
+
 TEST_P(FrequenciesTest, Frequencies) {
   RunOnce([](Trial& trial) {
     const Stream& stream = trial.stream;
@@ -53,6 +68,7 @@ TEST_P(FrequenciesTest, Frequencies) {
     EXPECT_THAT(FftFreq(stream, 0), IsInvalid("n is 0"));
     EXPECT_THAT(FftFreq(stream, 4, 0), IsInvalid("spacing"));
     EXPECT_THAT(FftFreq(stream, 4, 1, DType::kC64), IsInvalid("dtype"));
+    EXPECT_THAT(FftFreq(stream, 4, 1, DType::kI16), IsInvalid("dtype"));
   });
 }
 

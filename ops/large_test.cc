@@ -9,6 +9,7 @@
 
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
+#include "ndfft/ops/cache.h"
 #include "ndfft/ops/fft.h"
 #include "ndfft/testing/host_array.h"
 #include "ndfft/testing/layouts.h"
@@ -73,6 +74,17 @@ TEST_P(LargeTest, MoreThan2To32Elements) {
                                         FftKind::kComplexForward, {{axis}}),
                            {.dtype = kC32}));
   }
+}
+
+TEST_P(LargeTest, APlanLargerThanTheCacheIsMadeOnce) {
+  const Tensor x =
+      *Tensor::Zeros(*Stream::Create(device()), kC128, {6'000'011});
+  NDFFT_ASSERT_OK(Fft(x));
+  const CacheStats before = GetCacheStats();
+  NDFFT_ASSERT_OK(Fft(x));
+  EXPECT_GT(before.table_bytes, CacheOptions().max_table_bytes);
+  EXPECT_EQ(GetCacheStats().misses, before.misses);
+  ClearPlanCache();
 }
 
 // The spectrum of a few impulses is dense, and any bin of it is a short sum.

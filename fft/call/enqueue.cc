@@ -6,7 +6,6 @@
 #include "absl/status/status.h"
 #include "absl/types/span.h"
 #include "ndfft/runtime/buffer.h"
-#include "ndfft/runtime/queue.h"
 #include "ndfft/runtime/status_macros.h"
 
 namespace ndfft::internal {
@@ -14,10 +13,6 @@ namespace ndfft::internal {
 absl::Status Enqueue(const std::shared_ptr<const Executable>& executable,
                      const Stream& stream, Addresses addresses,
                      absl::Span<std::byte> workspace) {
-  if (stream.device().is_cuda() && IsCapturing(stream)) {
-    ReleaseAfterQueuedWork(stream,
-                           std::const_pointer_cast<Executable>(executable));
-  }
   const size_t bytes = executable->workspace_bytes();
   if (bytes <= workspace.size()) {
     addresses.scratch = workspace.data();

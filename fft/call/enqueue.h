@@ -12,8 +12,7 @@
 namespace ndfft::internal {
 
 // Runs `executable` with `workspace` as its scratch, or with memory from the
-// stream's allocator if that is too small. If the stream is being captured, the
-// graph keeps the executable alive.
+// stream's allocator if that is too small.
 absl::Status Enqueue(const std::shared_ptr<const Executable>& executable,
                      const Stream& stream, Addresses addresses,
                      absl::Span<std::byte> workspace = {});

@@ -3,12 +3,12 @@
 #include <cstddef>
 #include <iterator>
 #include <memory>
-#include <mutex>
 #include <utility>
 
 #include "absl/hash/hash.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "ndfft/runtime/cpu/process_lock.h"
 #include "ndfft/runtime/queue.h"
 #include "ndfft/runtime/status_macros.h"
 
@@ -37,26 +37,28 @@ absl::StatusOr<std::shared_ptr<const Executable>> ExecutableCache::Get(
   return executable;
 }
 
-void ExecutableCache::SetBounds(Size bounds) {
+void ExecutableCache::SetBounds(Size bounds, bool excuses_one) {
   Entries evicted;
-  const std::lock_guard lock(mutex_);
+  const cpu::ProcessLock lock;
   bounds_ = bounds;
-  evicted = ShrinkTo(bounds);
+  excuses_one_ = excuses_one;
+  if (!excuses_one) EvictExcused(evicted);
+  ShrinkTo(bounds, evicted);
 }
 
 void ExecutableCache::Clear() {
   Entries evicted;
-  const std::lock_guard lock(mutex_);
-  evicted = ShrinkTo({});
+  const cpu::ProcessLock lock;
+  ShrinkTo({}, evicted);
 }
 
 ExecutableCache::Stats ExecutableCache::stats() const {
-  const std::lock_guard lock(mutex_);
+  const cpu::ProcessLock lock;
   return stats_;
 }
 
 std::shared_ptr<const Executable> ExecutableCache::Find(const Key& key) {
-  const std::lock_guard lock(mutex_);
+  const cpu::ProcessLock lock;
   const auto found = index_.find(key);
   if (found == index_.end()) {
     ++stats_.misses;
@@ -69,27 +71,43 @@ std::shared_ptr<const Executable> ExecutableCache::Find(const Key& key) {
 
 void ExecutableCache::Insert(Entry entry) {
   Entries evicted;
-  const std::lock_guard lock(mutex_);
+  const cpu::ProcessLock lock;
   // An entry that can never fit must not push the others out. Another thread
   // may have compiled the same meanwhile.
-  if (entry.bytes > bounds_.bytes || index_.contains(entry.key())) return;
+  const bool oversized = entry.bytes > bounds_.bytes;
+  if ((oversized && !excuses_one_) || index_.contains(entry.key())) return;
   ++stats_.size.entries;
   stats_.size.bytes += entry.bytes;
   entries_.push_front(std::move(entry));
   index_.emplace(entries_.front().key(), entries_.begin());
-  evicted = ShrinkTo(bounds_);
+  if (oversized) {
+    EvictExcused(evicted);
+    excused_ = entries_.begin();
+  }
+  ShrinkTo(bounds_, evicted);
 }
 
-ExecutableCache::Entries ExecutableCache::ShrinkTo(Size bounds) {
-  Entries evicted;
+void ExecutableCache::Evict(Entries::iterator entry, Entries& evicted) {
+  if (entry == excused_) excused_ = entries_.end();
+  index_.erase(entry->key());
+  --stats_.size.entries;
+  stats_.size.bytes -= entry->bytes;
+  evicted.splice(evicted.end(), entries_, entry);
+}
+
+void ExecutableCache::EvictExcused(Entries& evicted) {
+  if (excused_ != entries_.end()) Evict(excused_, evicted);
+}
+
+void ExecutableCache::ShrinkTo(Size bounds, Entries& evicted) {
+  const auto counted_bytes = [this] {
+    return stats_.size.bytes -
+           (excused_ == entries_.end() ? 0 : excused_->bytes);
+  };
   while (stats_.size.entries > bounds.entries ||
-         stats_.size.bytes > bounds.bytes) {
-    index_.erase(entries_.back().key());
-    --stats_.size.entries;
-    stats_.size.bytes -= entries_.back().bytes;
-    evicted.splice(evicted.end(), entries_, std::prev(entries_.end()));
+         counted_bytes() > bounds.bytes) {
+    Evict(std::prev(entries_.end()), evicted);
   }
-  return evicted;
 }
 
 }  // namespace ndfft::internal

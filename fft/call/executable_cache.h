@@ -5,9 +5,7 @@
 #include <cstdint>
 #include <list>
 #include <memory>
-#include <mutex>
 
-#include "absl/base/thread_annotations.h"
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/statusor.h"
 #include "ndfft/fft/ir/executable.h"
@@ -32,14 +30,17 @@ class ExecutableCache {
     int64_t misses = 0;
   };
 
-  explicit ExecutableCache(Size bounds) : bounds_(bounds) {}
+  // With `excuses_one` it also keeps the latest entry that alone exceeds
+  // `bounds.bytes`, and does not count that one's bytes against them.
+  explicit ExecutableCache(Size bounds, bool excuses_one = false)
+      : bounds_(bounds), excuses_one_(excuses_one) {}
 
   // Returns what `engine` makes of `transform` on the stream's device, or
   // FailedPrecondition for a miss while the stream is being captured.
   absl::StatusOr<std::shared_ptr<const Executable>> Get(
       const Stream& stream, Engine engine, const Transform& transform);
 
-  void SetBounds(Size bounds);
+  void SetBounds(Size bounds, bool excuses_one);
   void Clear();
   Stats stats() const;
 
@@ -73,16 +74,20 @@ class ExecutableCache {
   std::shared_ptr<const Executable> Find(const Key& key);
   void Insert(Entry entry);
 
-  // Removes the oldest entries until the rest are within `bounds`. The caller
-  // drops them once it has unlocked, since that may wait for a GPU.
-  Entries ShrinkTo(Size bounds) ABSL_EXCLUSIVE_LOCKS_REQUIRED(mutex_);
+  // These move entries to `evicted`, which the caller drops once it has
+  // unlocked, since that may wait for a GPU.
+  void Evict(Entries::iterator entry, Entries& evicted);
+  void EvictExcused(Entries& evicted);
+  // Takes the oldest until the rest are within `bounds`.
+  void ShrinkTo(Size bounds, Entries& evicted);
 
-  mutable std::mutex mutex_;
-  Size bounds_ ABSL_GUARDED_BY(mutex_);
-  Stats stats_ ABSL_GUARDED_BY(mutex_);
-  Entries entries_ ABSL_GUARDED_BY(mutex_);  // The last used comes first.
-  absl::flat_hash_map<Key, Entries::iterator, KeyHash> index_
-      ABSL_GUARDED_BY(mutex_);
+  // cpu::ProcessLock guards these.
+  Size bounds_;
+  bool excuses_one_;
+  Stats stats_;
+  Entries entries_;  // The last used comes first.
+  Entries::iterator excused_ = entries_.end();
+  absl::flat_hash_map<Key, Entries::iterator, KeyHash> index_;
 };
 
 }  // namespace ndfft::internal

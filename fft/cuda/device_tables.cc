@@ -2,16 +2,18 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <memory>
+#include <set>
 #include <tuple>
 #include <utility>
 #include <vector>
 
-#include "absl/base/no_destructor.h"
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "ndfft/fft/cpu/run/chirp_spectrum.h"
 #include "ndfft/fft/math/table_store.h"
 #include "ndfft/fft/math/tables.h"
+#include "ndfft/runtime/cpu/process_lock.h"
 #include "ndfft/runtime/status_macros.h"
 
 namespace ndfft::gpu {
@@ -49,6 +51,30 @@ absl::StatusOr<HostTable> Twiddles(const SweepConfig& sweep,
   return table;
 }
 
+// Small tables stay, as kernels do, while they take little in all. Their
+// transforms are the ones that would notice an event in each call.
+class PermanentTables {
+ public:
+  // Whether a table may stay. If so, its bytes are taken.
+  bool Reserve(size_t bytes) {
+    const cpu::ProcessLock lock;
+    if (bytes > kLargest || bytes > room_) return false;
+    room_ -= bytes;
+    return true;
+  }
+
+  void Keep(const std::shared_ptr<const DeviceTable>& table) {
+    const cpu::ProcessLock lock;
+    tables_.insert(table);
+  }
+
+ private:
+  static constexpr size_t kLargest = size_t{512} << 10;
+
+  size_t room_ = size_t{32} << 20;
+  std::set<std::shared_ptr<const DeviceTable>> tables_;
+};
+
 class Finder {
  public:
   Finder(const Driver& driver, Precision precision, DeviceTables& tables)
@@ -85,16 +111,21 @@ class Finder {
   absl::StatusOr<const void*> Find(
       Kind kind, const Numbers& numbers,
       absl::FunctionRef<absl::StatusOr<HostTable>()> make) {
-    static absl::NoDestructor<internal::TableStore<Key, DeviceTable>> store;
+    auto& store = cpu::ProcessWide(
+        [] { return internal::TableStore<Key, DeviceTable>(); });
+    auto& permanent = cpu::ProcessWide([] { return PermanentTables(); });
     const auto upload = [&]() -> absl::StatusOr<DeviceTable> {
       NDFFT_ASSIGN_OR_RETURN(const HostTable host, make());
       NDFFT_ASSIGN_OR_RETURN(Driver::Memory memory,
                              driver_.Upload(host.data(), host.bytes()));
-      return DeviceTable{std::move(memory), host.bytes()};
+      // A driver that only compiles gives no memory.
+      const bool stays = memory != nullptr && permanent.Reserve(host.bytes());
+      return DeviceTable{std::move(memory), host.bytes(), stays};
     };
     NDFFT_ASSIGN_OR_RETURN(
         const auto table,
-        store->Get({&driver_, kind, precision_, numbers}, upload));
+        store.Get({&driver_, kind, precision_, numbers}, upload));
+    if (table->permanent) permanent.Keep(table);
     if (std::ranges::find(tables_, table) == tables_.end()) {
       tables_.push_back(table);
     }

@@ -17,6 +17,9 @@ namespace ndfft::gpu {
 struct DeviceTable {
   Driver::Memory memory;
   size_t bytes = 0;
+  // Whether it stays until the process ends. Work that reads any other table
+  // has to keep it, at the cost of an event.
+  bool permanent = false;
 };
 using DeviceTables = std::vector<std::shared_ptr<const DeviceTable>>;
 

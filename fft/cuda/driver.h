@@ -15,14 +15,13 @@
 
 namespace ndfft::gpu {
 
-// What runs the fused kernels: one GPU, or the emulator. Thread-safe, and never
-// destroyed.
+// What runs the fused kernels: one GPU, or the emulator. Thread-safe. It
+// outlives the memory that it gives.
 class Driver {
  public:
   using Launcher = std::function<absl::Status(const Stream&, const LaunchShape&,
                                               void** arguments)>;
-  // Read-only memory, which outlasts any work that is queued when it is
-  // dropped.
+  // Read-only memory, to be dropped only after the work that reads it.
   using Memory = std::shared_ptr<const void>;
 
   virtual ~Driver() = default;

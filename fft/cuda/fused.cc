@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/cleanup/cleanup.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
@@ -18,6 +19,7 @@
 #include "ndfft/fft/cuda/model/shape_search.h"
 #include "ndfft/fft/ir/explain.h"
 #include "ndfft/fft/planner/planner.h"
+#include "ndfft/runtime/queue.h"
 #include "ndfft/runtime/status_macros.h"
 
 namespace ndfft::gpu {
@@ -84,11 +86,17 @@ class FusedExecutable final : public internal::Executable {
       sources.push_back(InstanceOf(launch.config));
     }
     NDFFT_ASSIGN_OR_RETURN(kernels_, driver_.Load(sources));
+    if (!std::ranges::all_of(tables_, &DeviceTable::permanent)) {
+      kept_by_work_ = std::make_shared<DeviceTables>(tables_);
+    }
     return absl::OkStatus();
   }
 
   absl::Status Run(const Stream& stream,
                    const Addresses& addresses) const override {
+    const absl::Cleanup keep_tables = [&] {
+      if (kept_by_work_) internal::KeepForThisWork(stream, kept_by_work_);
+    };
     for (size_t i = 0; i < launches_.size(); ++i) {
       const Launch& launch = launches_[i];
       Pointers pointers = PointersOf(program_.passes[i], addresses);
@@ -136,6 +144,7 @@ class FusedExecutable final : public internal::Executable {
   std::vector<Launch> launches_;
   std::vector<Driver::Launcher> kernels_;
   DeviceTables tables_;
+  std::shared_ptr<const DeviceTables> kept_by_work_;  // Unless all stay.
   int64_t chain_bytes_ = 0;
 };
 

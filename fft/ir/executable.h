@@ -28,7 +28,7 @@ struct Addresses {
 };
 
 // Immutable: any number of threads and streams of its device may run it at
-// once. It may be destroyed while its work is still queued.
+// once. It may be destroyed while its work is still queued or in a CUDA graph.
 class Executable {
  public:
   virtual ~Executable() = default;

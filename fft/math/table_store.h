@@ -6,13 +6,13 @@
 #include <algorithm>
 #include <cstddef>
 #include <memory>
-#include <mutex>
 #include <utility>
 
-#include "absl/base/thread_annotations.h"
 #include "absl/container/flat_hash_map.h"
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
+#include "ndfft/runtime/cpu/float_mode.h"
+#include "ndfft/runtime/cpu/process_lock.h"
 #include "ndfft/runtime/status_macros.h"
 
 namespace ndfft::internal {
@@ -29,13 +29,15 @@ class TableStore {
   absl::StatusOr<std::shared_ptr<const Value>> Get(
       const Key& key, absl::FunctionRef<absl::StatusOr<Value>()> make) {
     if (auto found = Find(key)) return found;
+    // A table is shared, so it must not depend on how its first user rounds.
+    const cpu::FloatModeScope ieee(FE_DFL_MODE);
     NDFFT_ASSIGN_OR_RETURN(Value value, make());
     return Insert(key, std::make_shared<const Value>(std::move(value)));
   }
 
   // The number of keys, some of whose values may be gone.
   size_t size() const {
-    const std::lock_guard lock(mutex_);
+    const cpu::ProcessLock lock;
     return values_.size();
   }
 
@@ -43,14 +45,14 @@ class TableStore {
   static constexpr size_t kFirstSweep = 16;
 
   std::shared_ptr<const Value> Find(const Key& key) const {
-    const std::lock_guard lock(mutex_);
+    const cpu::ProcessLock lock;
     const auto found = values_.find(key);
     return found == values_.end() ? nullptr : found->second.lock();
   }
 
   std::shared_ptr<const Value> Insert(
       const Key& key, const std::shared_ptr<const Value>& value) {
-    const std::lock_guard lock(mutex_);
+    const cpu::ProcessLock lock;
     if (values_.size() >= next_sweep_) {
       absl::erase_if(values_,
                      [](const auto& entry) { return entry.second.expired(); });
@@ -62,10 +64,9 @@ class TableStore {
     return value;
   }
 
-  mutable std::mutex mutex_;
-  absl::flat_hash_map<Key, std::weak_ptr<const Value>> values_
-      ABSL_GUARDED_BY(mutex_);
-  size_t next_sweep_ ABSL_GUARDED_BY(mutex_) = kFirstSweep;
+  // cpu::ProcessLock guards these.
+  absl::flat_hash_map<Key, std::weak_ptr<const Value>> values_;
+  size_t next_sweep_ = kFirstSweep;
 };
 
 }  // namespace ndfft::internal

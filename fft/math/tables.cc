@@ -6,7 +6,6 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
-#include <cstdlib>
 #include <numbers>
 
 #include "absl/status/status.h"
@@ -14,6 +13,8 @@
 #include "absl/strings/str_format.h"
 #include "ndfft/fft/ir/element.h"
 #include "ndfft/fft/math/complex.h"
+#include "ndfft/runtime/cpu/host_allocator.h"
+#include "ndfft/runtime/cpu/process_lock.h"
 #include "ndfft/runtime/status_macros.h"
 
 namespace ndfft::internal {
@@ -48,20 +49,19 @@ Complex<double> RootByOctant(int64_t k, int64_t n, const AngleFunction& angle) {
 
 absl::StatusOr<HostMemory> HostMemory::Allocate(size_t bytes) {
   constexpr size_t kLine = 64;
-  static const size_t limit = sysconf(_SC_PHYS_PAGES) / 4 * getpagesize();
+  const size_t limit = cpu::ProcessWide(
+      [] { return sysconf(_SC_PHYS_PAGES) / 4 * getpagesize(); });
   if (bytes > limit) {
     return absl::ResourceExhaustedError(absl::StrFormat(
         "the transform needs a table of %d bytes, but one may take at most %d, "
         "a quarter of this machine's memory",
         bytes, limit));
   }
+  NDFFT_ASSIGN_OR_RETURN(void* const data,
+                         cpu::DefaultHostAllocator().AllocateUncached(
+                             (bytes / kLine + 1) * kLine));
   HostMemory memory;
-  memory.data_.reset(static_cast<std::byte*>(
-      std::aligned_alloc(kLine, (bytes / kLine + 1) * kLine)));
-  if (memory.data_ == nullptr) {
-    return absl::ResourceExhaustedError(
-        absl::StrFormat("cannot allocate %d bytes of host memory", bytes));
-  }
+  memory.data_.reset(static_cast<std::byte*>(data));
   memory.bytes_ = bytes;
   return memory;
 }

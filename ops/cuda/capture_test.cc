@@ -6,6 +6,8 @@
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
+#include "absl/time/clock.h"
+#include "absl/time/time.h"
 #include "cuda_runtime_api.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
@@ -101,6 +103,29 @@ TEST_P(CaptureTest, AGraphOutlivesItsPlan) {
         EXPECT_THAT(plan->ExecuteInto(x, y, options), IsOk());
       },
       [&] { plan.reset(); });
+  EXPECT_THAT(y, IsFftOf(x));
+}
+
+// Its tables are too large to stay for good.
+TEST_P(CaptureTest, QueuedWorkOutlivesItsPlan) {
+  const Stream stream = *Stream::Create(device());
+  const Tensor x = Draw(stream, {2, 100'003}, 1);
+  const Tensor y = Draw(stream, {2, 100'003}, 2);
+  const auto create = [&](int64_t length) {
+    return NdFftPlan::Create(
+        x, FftKind::kComplexForward,
+        {.axes = {1}, .lengths = {length}, .engine = engine()});
+  };
+  NDFFT_ASSERT_OK_AND_ASSIGN(std::optional<NdFftPlan> plan, create(100'003));
+  const auto stall = [](void*) { absl::SleepFor(absl::Milliseconds(500)); };
+  auto* native = static_cast<cudaStream_t>(stream.native_handle());
+  NDFFT_ASSERT_OK(plan->ExecuteInto(x, y));  // Warms the allocator.
+  ASSERT_EQ(cudaLaunchHostFunc(native, stall, nullptr), cudaSuccess);
+  NDFFT_ASSERT_OK(plan->ExecuteInto(x, y));
+  plan.reset();
+  EXPECT_EQ(cudaStreamQuery(native), cudaErrorNotReady);
+  // Other tables would take the place of any that were freed.
+  NDFFT_ASSERT_OK(create(100'019));
   EXPECT_THAT(y, IsFftOf(x));
 }
 

@@ -6,9 +6,11 @@
 
 #include <cstdlib>
 #include <filesystem>
+#include <memory>
 #include <optional>
 #include <string>
 #include <thread>
+#include <utility>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
@@ -168,16 +170,17 @@ TEST_F(KernelTest, CompilesOnceForManyThreadsAndUsesAllSharedMemory) {
   EXPECT_EQ(Read(out), 13);
 }
 
-TEST_F(KernelTest, ResidentMemoryOutlastsAQueuedReader) {
+TEST_F(KernelTest, AQueuedReaderKeepsResidentMemory) {
   NDFFT_ASSERT_OK_AND_ASSIGN(const auto kernels,
                              GetKernels(device(), {Add(0)}));
   const internal::Buffer out = *internal::Buffer::Allocate(stream(), 4);
-  const ResidentMemory neighbour = Upload(0);  // Keeps the page mapped.
-  ResidentMemory in = Upload(7);
-  NDFFT_ASSERT_OK(Launch(*kernels[0], in.data(), out.data(), 4, 200'000'000));
-  in = ResidentMemory();
-  in = Upload(8);  // At the same address.
+  auto in = std::make_shared<ResidentMemory>(Upload(7));
+  const std::weak_ptr<ResidentMemory> watched = in;
+  NDFFT_ASSERT_OK(Launch(*kernels[0], in->data(), out.data(), 4, 200'000'000));
+  internal::KeepForThisWork(stream(), std::move(in));
+  EXPECT_FALSE(watched.expired());
   EXPECT_EQ(Read(out), 7);
+  EXPECT_TRUE(watched.expired());
 }
 
 TEST_F(KernelTest, ResidentMemoryReportsAFullGpu) {

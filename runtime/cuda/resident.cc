@@ -34,8 +34,6 @@ ResidentMemory::~ResidentMemory() {
   if (data_ == nullptr) return;
   const DeviceScope scope(ordinal_);
   const RelaxedCaptureScope relaxed;
-  // cudaFree waits for the work of every stream. cudaDeviceSynchronize would
-  // too, but it spoils a capture in any mode.
   Succeeded(cudaFree(data_));
 }
 

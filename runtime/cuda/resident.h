@@ -11,8 +11,8 @@ namespace ndfft::gpu {
 
 // Read-only device memory that belongs to no stream, such as a table.
 //
-// It may be destroyed while work that reads it is queued on any stream: the
-// destructor then waits for the GPU. Neither that nor Upload disturbs a stream
+// It must outlive the work that reads it. The destructor may wait for the GPU,
+// but CUDA does not promise that. Neither it nor Upload disturbs a stream
 // capture on any thread. A move leaves it empty.
 class ResidentMemory {
  public:

@@ -4,11 +4,11 @@
 #include <cstdint>
 #include <vector>
 
-#include "absl/base/no_destructor.h"
 #include "absl/types/span.h"
 #include "hwy/highway.h"
 #include "hwy/targets.h"
 #include "ndfft/fft/ir/element.h"
+#include "ndfft/runtime/cpu/process_lock.h"
 
 namespace ndfft::cpu {
 
@@ -55,10 +55,9 @@ std::vector<Kernels> FindKernels(Precision precision) {
 }  // namespace
 
 absl::Span<const Kernels> SupportedKernels(Precision precision) {
-  using List = absl::NoDestructor<std::vector<Kernels>>;
-  static const List singles(FindKernels(Precision::kF32));
-  static const List doubles(FindKernels(Precision::kF64));
-  return precision == Precision::kF64 ? *doubles : *singles;
+  return precision == Precision::kF64
+             ? ProcessWide([] { return FindKernels(Precision::kF64); })
+             : ProcessWide([] { return FindKernels(Precision::kF32); });
 }
 
 }  // namespace ndfft::cpu

@@ -70,9 +70,9 @@ absl::Status RunTiles(const Runner& runner, const SweepMemory& memory,
   return Share(threads, runner.tiling().tiles, runner.tiling().cycles,
                [&](int64_t begin, int64_t end) -> absl::Status {
                  NDFFT_ASSIGN_OR_RETURN(
-                     std::byte* const buffers,
+                     const ThreadMemory buffers,
                      OwnMemory(Use::kBuffers, runner.buffer_bytes()));
-                 runner.Run(memory, begin, end, buffers);
+                 runner.Run(memory, begin, end, buffers.data());
                  return absl::OkStatus();
                });
 }
@@ -149,12 +149,12 @@ absl::Status PassRunner::RunItems(const Addresses& addresses, int64_t begin,
                                   int64_t end, int threads) const {
   if (begin == end) return absl::OkStatus();
   NDFFT_ASSIGN_OR_RETURN(
-      std::byte* const cells,
+      const ThreadMemory cells,
       OwnMemory(Use::kCells, cell_bytes_ * (sweeps_.size() - 1)));
   absl::InlinedVector<SweepMemory, 3> memories;
   std::byte* full = nullptr;
   for (const internal::Sweep& sweep : pass_.sweeps) {
-    std::byte* const empty = cells + memories.size() * cell_bytes_;
+    std::byte* const empty = cells.data() + memories.size() * cell_bytes_;
     memories.push_back(MemoryOf(sweep, addresses, full, empty));
     full = empty;
   }

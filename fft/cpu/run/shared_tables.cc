@@ -6,7 +6,6 @@
 #include <memory>
 #include <tuple>
 
-#include "absl/base/no_destructor.h"
 #include "absl/status/statusor.h"
 #include "ndfft/fft/cpu/kernel/dft.h"
 #include "ndfft/fft/cpu/kernel/kernels.h"
@@ -15,6 +14,7 @@
 #include "ndfft/fft/math/table_store.h"
 #include "ndfft/fft/math/tables.h"
 #include "ndfft/fft/planner/chip.h"
+#include "ndfft/runtime/cpu/process_lock.h"
 #include "ndfft/runtime/status_macros.h"
 
 namespace ndfft::cpu {
@@ -28,9 +28,10 @@ using internal::Roots;
 template <auto make, typename... Key>
 auto Shared(const Key&... key) {
   using Value = typename decltype(make(key...))::value_type;
-  static absl::NoDestructor<internal::TableStore<std::tuple<Key...>, Value>>
-      store;
-  return store->Get({key...}, [&] { return make(key...); });
+  using Store = internal::TableStore<std::tuple<Key...>, Value>;
+  return ProcessWide([] { return Store(); }).Get({key...}, [&] {
+    return make(key...);
+  });
 }
 
 absl::StatusOr<Dft> MakeDft(const Kernels* kernels, Lanes lanes,

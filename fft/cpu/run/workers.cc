@@ -1,25 +1,20 @@
 #include "ndfft/fft/cpu/run/workers.h"
 
 #include <algorithm>
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <mutex>
 #include <utility>
 
-#include "absl/base/no_destructor.h"
-#include "absl/cleanup/cleanup.h"
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
-#include "ndfft/fft/math/tables.h"
+#include "ndfft/runtime/cpu/host_allocator.h"
 #include "ndfft/runtime/cpu/parallel_for.h"
 #include "ndfft/runtime/status_macros.h"
 
 namespace ndfft::cpu {
 namespace {
-
-using internal::HostMemory;
 
 // Enough tasks that a slow thread does not keep the others waiting.
 constexpr int64_t kTasksPerThread = 8;
@@ -46,17 +41,15 @@ absl::Status Share(int threads, int64_t count, double cycles,
   return status;
 }
 
-absl::StatusOr<std::byte*> OwnMemory(Use use, size_t bytes) {
-  // It is emptied when its thread ends but never destroyed, since the
-  // destructor of a static object may still run a transform.
-  thread_local absl::NoDestructor<std::array<HostMemory, 2>> memories;
-  thread_local absl::Cleanup release = [] { *memories = {}; };
-  HostMemory& memory = (*memories)[static_cast<int>(use)];
+absl::StatusOr<ThreadMemory> OwnMemory(Use use, size_t bytes) {
+  ThreadMemory memory(static_cast<int>(use));
   if (memory.bytes() < bytes) {
-    memory = {};
-    NDFFT_ASSIGN_OR_RETURN(memory, HostMemory::Allocate(bytes));
+    memory.Reset();
+    NDFFT_ASSIGN_OR_RETURN(void* const data,
+                           DefaultHostAllocator().AllocateUncached(bytes));
+    memory.Reset(data, bytes);
   }
-  return memory.data();
+  return memory;
 }
 
 }  // namespace ndfft::cpu

@@ -9,6 +9,7 @@
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "ndfft/runtime/cpu/thread_memory.h"
 
 namespace ndfft::cpu {
 
@@ -24,9 +25,9 @@ absl::Status Share(
 enum class Use { kBuffers, kCells };
 
 // At least `bytes` of the calling thread's own, aligned to a cache line, or
-// ResourceExhausted. They last until its next call for that use. It keeps its
-// memory until it ends.
-absl::StatusOr<std::byte*> OwnMemory(Use use, size_t bytes);
+// ResourceExhausted. The thread keeps them for its next call, until it ends or
+// the allocator is trimmed.
+absl::StatusOr<ThreadMemory> OwnMemory(Use use, size_t bytes);
 
 }  // namespace ndfft::cpu
 

@@ -56,7 +56,7 @@ class CufftExecutable final : public internal::Executable {
                    const internal::Addresses& addresses) const override {
     // cuFFT does not promise that a plan may go before its queued work.
     const absl::Cleanup keep_handles = [&] {
-      internal::ReleaseAfterQueuedWork(stream, handles_);
+      internal::KeepForThisWork(stream, handles_);
     };
     void* const work_area =
         static_cast<std::byte*>(addresses.scratch) + schedule_.buffer_bytes();

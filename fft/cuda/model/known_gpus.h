@@ -1,4 +1,4 @@
-// The limits of some GPUs, for tests that plan or compile without one.
+// The limits of some GPUs, for planning and compiling without one.
 
 #ifndef NDFFT_FFT_CUDA_MODEL_KNOWN_GPUS_H_
 #define NDFFT_FFT_CUDA_MODEL_KNOWN_GPUS_H_
