@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cerrno>
 #include <cmath>
+#include <csetjmp>
 #include <cstdio>
-#include <limits>
 
 #include "absl/cleanup/cleanup.h"
 #include "absl/strings/str_format.h"
@@ -15,21 +15,84 @@ namespace {
 
 constexpr int64_t kMaxPixels = int64_t{1} << 26;
 
-absl::Status ReadError(const std::string& path, const png_image& png) {
-  return absl::InvalidArgumentError(absl::StrFormat(
-      "%s: the PNG is damaged or cut short (%s)", path, png.message));
-}
+// libpng's simple reader would change the gamma of 16-bit samples. This one
+// gives those of any PNG as they are stored, in 16 bits and with an alpha.
+class PngReader {
+ public:
+  explicit PngReader(std::FILE* file) { png_init_io(png_, file); }
+  PngReader(const PngReader&) = delete;
+  PngReader& operator=(const PngReader&) = delete;
+  ~PngReader() { png_destroy_read_struct(&png_, &info_, nullptr); }
 
-template <typename Sample>
-bool ReadSamples(png_image& png, std::vector<float>& values) {
-  std::vector<Sample> samples(values.size());
-  if (!png_image_finish_read(&png, nullptr, samples.data(), 0, nullptr)) {
-    return false;
+  bool ReadHeader(Image& image) {
+    return Try([&] {
+      png_read_info(png_, info_);
+      png_set_expand_16(png_);
+      png_set_swap(png_);
+      png_set_add_alpha(png_, 0xffff, PNG_FILLER_AFTER);
+      png_set_interlace_handling(png_);
+      png_read_update_info(png_, info_);
+      image.height = png_get_image_height(png_, info_);
+      image.width = png_get_image_width(png_, info_);
+      image.channels = png_get_channels(png_, info_) - 1;
+    });
   }
-  std::ranges::transform(samples, values.begin(), [](float sample) {
-    return sample / std::numeric_limits<Sample>::max();
+
+  bool ReadPixels(const Image& image, std::vector<uint16_t>& samples) {
+    const int64_t pitch = image.width * (image.channels + 1);
+    samples.resize(image.height * pitch);
+    std::vector<png_bytep> rows(image.height);
+    for (int64_t y = 0; y < image.height; ++y) {
+      rows[y] = reinterpret_cast<png_bytep>(&samples[y * pitch]);
+    }
+    return Try([&] { png_read_image(png_, rows.data()); });
+  }
+
+  const std::string& error() const { return error_; }
+
+ private:
+  // An error jumps out of `step`, so that must own nothing.
+  bool Try(const auto& step) {
+    // NOLINTNEXTLINE(modernize-avoid-setjmp-longjmp): libpng has no other way.
+    if (setjmp(png_jmpbuf(png_)) != 0) return false;
+    step();
+    return true;
+  }
+
+  static void Fail(png_structp png, const char* message) {
+    static_cast<PngReader*>(png_get_error_ptr(png))->error_ = message;
+    png_longjmp(png, 1);
+  }
+
+  std::string error_;
+  png_structp png_ = png_create_read_struct(PNG_LIBPNG_VER_STRING, this, Fail,
+                                            [](png_structp, const char*) {});
+  png_infop info_ = png_create_info_struct(png_);
+};
+
+// Lays pixels, each with its alpha last, on white if they are dark and on black
+// if they are light.
+std::vector<float> OnBackdrop(const std::vector<uint16_t>& samples,
+                              size_t channels) {
+  const auto at = [&](size_t i) {
+    return static_cast<float>(samples[i]) / 0xffff;
+  };
+  const auto for_each_value = [&](auto use) {
+    for (size_t pixel = 0; pixel < samples.size(); pixel += channels + 1) {
+      for (size_t c = 0; c < channels; ++c)
+        use(at(pixel + c), at(pixel + channels));
+    }
+  };
+  double lightness = 0;
+  for_each_value(
+      [&](float value, float alpha) { lightness += alpha * (value - 0.5); });
+  const float backdrop = lightness < 0 ? 1 : 0;
+  std::vector<float> values;
+  values.reserve(samples.size() / (channels + 1) * channels);
+  for_each_value([&](float value, float alpha) {
+    values.push_back(std::lerp(backdrop, value, alpha));
   });
-  return true;
+  return values;
 }
 
 }  // namespace
@@ -48,24 +111,24 @@ absl::StatusOr<bool> IsPng(const std::string& path) {
 }
 
 absl::StatusOr<Image> ReadPng(const std::string& path) {
-  png_image png = {};
-  png.version = PNG_IMAGE_VERSION;
-  const absl::Cleanup release = [&] { png_image_free(&png); };
-  if (!png_image_begin_read_from_file(&png, path.c_str())) {
-    return ReadError(path, png);
-  }
-  png.format &= PNG_FORMAT_FLAG_COLOR | PNG_FORMAT_FLAG_LINEAR;
-  Image image = {png.height, png.width, PNG_IMAGE_PIXEL_CHANNELS(png.format)};
+  std::FILE* file = std::fopen(path.c_str(), "rb");
+  if (file == nullptr) return absl::ErrnoToStatus(errno, path);
+  const absl::Cleanup close = [file] { std::fclose(file); };
+  PngReader reader(file);
+  const auto damaged = [&] {
+    return absl::InvalidArgumentError(absl::StrFormat(
+        "%s: the PNG is damaged or cut short (%s)", path, reader.error()));
+  };
+  Image image;
+  if (!reader.ReadHeader(image)) return damaged();
   if (image.height * image.width > kMaxPixels) {
     return absl::InvalidArgumentError(absl::StrFormat(
         "%s: the image has %d x %d pixels, but this example takes at most %d",
         path, image.width, image.height, kMaxPixels));
   }
-  image.values.resize(image.height * image.width * image.channels);
-  const bool ok = (png.format & PNG_FORMAT_FLAG_LINEAR) != 0
-                      ? ReadSamples<png_uint_16>(png, image.values)
-                      : ReadSamples<png_byte>(png, image.values);
-  if (!ok) return ReadError(path, png);
+  std::vector<uint16_t> samples;
+  if (!reader.ReadPixels(image, samples)) return damaged();
+  image.values = OnBackdrop(samples, image.channels);
   return image;
 }
 

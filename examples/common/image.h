@@ -22,7 +22,9 @@ struct Image {
 // Whether the file begins as a PNG does. Fails if it is unreadable or empty.
 absl::StatusOr<bool> IsPng(const std::string& path);
 
-// Shows what is transparent on black. Refuses more than 2^26 pixels.
+// Gives the samples as they are stored, whatever their gamma. A dark drawing is
+// shown on white where it is transparent, and a light one on black. Refuses
+// more than 2^26 pixels.
 absl::StatusOr<Image> ReadPng(const std::string& path);
 
 absl::Status WritePng(const Image& image, const std::string& path);

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <complex>
 #include <cstdint>
 #include <numbers>
 #include <utility>
@@ -13,6 +12,7 @@
 #include "absl/status/status.h"
 #include "absl/strings/str_format.h"
 #include "absl/time/clock.h"
+#include "absl/types/span.h"
 #include "ndfft/fft/nd_fft_plan.h"
 #include "ndfft/ops/fft.h"
 #include "ndfft/ops/frequencies.h"
@@ -24,12 +24,14 @@ namespace ndfft::examples {
 namespace {
 
 constexpr int64_t kShortestWindow = 16;
+constexpr int64_t kStretchValues = 1 << 20;
 
 // In decibels. A large image's mean towers over the rest of its spectrum.
 constexpr float kSoundFloor = -100;
 constexpr float kImageFloor = -140;
 
-// Runs `transform` twice: the first call plans, and on a GPU it may compile.
+// Runs `transform` twice, and adds the second call to `time`. The first plans,
+// and on a GPU it may compile.
 absl::StatusOr<Tensor> Timed(
     absl::FunctionRef<absl::StatusOr<Tensor>()> transform, const Stream& stream,
     absl::Duration& time) {
@@ -38,53 +40,30 @@ absl::StatusOr<Tensor> Timed(
   const absl::Time start = absl::Now();
   NDFFT_ASSIGN_OR_RETURN(Tensor result, transform());
   NDFFT_RETURN_IF_ERROR(stream.Synchronize());
-  time = absl::Now() - start;
+  time += absl::Now() - start;
   return result;
 }
 
-absl::StatusOr<double> RelativeError(const Tensor& actual,
-                                     const std::vector<float>& expected) {
-  NDFFT_ASSIGN_OR_RETURN(const auto values, actual.ToHost<float>());
-  double difference = 0;
-  double norm = 0;
-  for (size_t i = 0; i < values.size(); ++i) {
-    difference += std::pow(values[i] - expected[i], 2);
-    norm += std::pow(expected[i], 2);
+// The relative L2 error of all that is added.
+class Error {
+ public:
+  absl::Status Add(const Tensor& actual, absl::Span<const float> expected) {
+    NDFFT_ASSIGN_OR_RETURN(const auto values, actual.ToHost<float>());
+    for (size_t i = 0; i < values.size(); ++i) {
+      difference_ += std::pow(values[i] - expected[i], 2);
+      norm_ += std::pow(expected[i], 2);
+    }
+    return absl::OkStatus();
   }
-  return difference == 0 ? 0 : std::sqrt(difference / norm);
-}
 
-float Power(float power) { return power; }
-float Power(std::complex<float> amplitude) { return std::norm(amplitude); }
+  double Relative() const {
+    return difference_ == 0 ? 0 : std::sqrt(difference_ / norm_);
+  }
 
-// Takes [channels, columns, rows] to decibels, and colours the levels that
-// occur, less a few outliers.
-template <typename T>
-absl::StatusOr<HeatMap> ToDecibels(const Tensor& spectra, float floor) {
-  NDFFT_ASSIGN_OR_RETURN(const std::vector<T> all, spectra.ToHost<T>());
-  HeatMap map = {.columns = spectra.shape()[1], .rows = spectra.shape()[2]};
-  map.values.resize(map.columns * map.rows);
-  for (size_t i = 0; i < all.size(); ++i) {
-    map.values[i % map.values.size()] += Power(all[i]);
-  }
-  const float peak = std::ranges::max(map.values);
-  if (!std::isfinite(peak)) {
-    return absl::OutOfRangeError("the power is too great for a float");
-  }
-  for (float& value : map.values) {
-    const float level = 10 * std::log10(peak > 0 ? value / peak : 0);
-    value = std::max(level, floor);
-  }
-  auto quantile = [levels = map.values](double share) mutable {
-    const auto last = static_cast<double>(levels.size() - 1);
-    const auto at = levels.begin() + std::lround(share * last);
-    std::ranges::nth_element(levels, at);
-    return double{*at};
-  };
-  const double low = std::min(quantile(0.1), -40.0);
-  map.colour = {low, std::max(quantile(0.9995), low + 40), "dB"};
-  return map;
-}
+ private:
+  double difference_ = 0;
+  double norm_ = 0;
+};
 
 std::vector<float> HannWindow(int64_t length) {
   std::vector<float> window(length);
@@ -117,6 +96,73 @@ absl::StatusOr<std::string> ExplainFrames(const Tensor& signal,
                          plan.Explain());
 }
 
+// Takes a sound a stretch at a time, so that a long one needs little memory.
+class Spectrogram {
+ public:
+  Spectrogram(const Sound& sound, const StftOptions& options, Tensor window)
+      : sound_(sound),
+        options_(options),
+        window_(std::move(window)),
+        frames_(1 + sound.length() / options.hop),
+        grid_(frames_, options.fft_length / 2 + 1, kSoundGrid) {}
+
+  absl::StatusOr<Analysis> Run() {
+    const int64_t count =
+        std::max<int64_t>(1, kStretchValues / sound_.channels / options_.hop);
+    for (int64_t first = 0; first < frames_; first += count) {
+      NDFFT_RETURN_IF_ERROR(AddFrames(first, std::min(count, frames_ - first)));
+    }
+    NDFFT_ASSIGN_OR_RETURN(analysis_.spectrum, grid_.ToDecibels(kSoundFloor));
+    analysis_.spectrum.x = {0, sound_.seconds(), "s"};
+    analysis_.spectrum.y = {0, static_cast<double>(sound_.rate) / 2000, "kHz"};
+    analysis_.round_trip_error = error_.Relative();
+    return analysis_;
+  }
+
+ private:
+  absl::Status AddFrames(int64_t first, int64_t count) {
+    // Further frames on either side take the reflection at the stretch's ends.
+    const int64_t hop = options_.hop;
+    const int64_t margin = options_.fft_length / hop + 1;
+    const int64_t lead = std::min(first, margin);
+    const int64_t start = (first - lead) * hop;
+    const auto values =
+        absl::MakeConstSpan(sound_.values)
+            .subspan(start * sound_.channels,
+                     (lead + count + margin) * hop * sound_.channels);
+    const int64_t length = std::ssize(values) / sound_.channels;
+
+    // The channels stay interleaved: a view puts time last.
+    const Stream& stream = window_.stream();
+    NDFFT_ASSIGN_OR_RETURN(
+        Tensor signal,
+        Tensor::FromHost(stream, {length, sound_.channels}, values));
+    NDFFT_ASSIGN_OR_RETURN(signal, signal.Permute({1, 0}));
+    if (first == 0) {
+      NDFFT_ASSIGN_OR_RETURN(analysis_.plan, ExplainFrames(signal, options_));
+    }
+    NDFFT_ASSIGN_OR_RETURN(
+        Tensor power,
+        Timed([&] { return PowerSpectrogram(signal, window_, options_); },
+              stream, analysis_.time));
+    NDFFT_ASSIGN_OR_RETURN(power, power.Slice(1, lead, lead + count));
+    NDFFT_RETURN_IF_ERROR(grid_.Add(power, first));
+
+    NDFFT_ASSIGN_OR_RETURN(Tensor back, Stft(signal, window_, options_));
+    NDFFT_ASSIGN_OR_RETURN(back, Istft(back, window_, options_, length));
+    NDFFT_ASSIGN_OR_RETURN(back, back.Permute({1, 0}));
+    return error_.Add(back, values);
+  }
+
+  const Sound& sound_;
+  const StftOptions options_;
+  const Tensor window_;
+  const int64_t frames_;
+  PowerGrid grid_;
+  Error error_;
+  Analysis analysis_;
+};
+
 // An even number of bins has one more below frequency 0 than above.
 Scale CentredFrequencies(int64_t bins) {
   const double shift = bins % 2 == 0 ? 0.5 / static_cast<double>(bins) : 0;
@@ -135,29 +181,7 @@ absl::StatusOr<Analysis> Analyze(const Stream& stream, const Sound& sound) {
   NDFFT_ASSIGN_OR_RETURN(const Tensor window,
                          Tensor::FromHost(stream, {options.fft_length},
                                           HannWindow(options.fft_length)));
-  // The channels stay interleaved: a view puts time last.
-  NDFFT_ASSIGN_OR_RETURN(
-      Tensor signal,
-      Tensor::FromHost(stream, {sound.length(), sound.channels}, sound.values));
-  NDFFT_ASSIGN_OR_RETURN(signal, signal.Permute({1, 0}));
-
-  Analysis analysis;
-  NDFFT_ASSIGN_OR_RETURN(analysis.plan, ExplainFrames(signal, options));
-  NDFFT_ASSIGN_OR_RETURN(
-      const Tensor power,
-      Timed([&] { return PowerSpectrogram(signal, window, options); }, stream,
-            analysis.time));
-  NDFFT_ASSIGN_OR_RETURN(analysis.spectrum,
-                         ToDecibels<float>(power, kSoundFloor));
-  analysis.spectrum.x = {0, sound.seconds(), "s"};
-  analysis.spectrum.y = {0, static_cast<double>(sound.rate) / 2000, "kHz"};
-
-  NDFFT_ASSIGN_OR_RETURN(Tensor back, Stft(signal, window, options));
-  NDFFT_ASSIGN_OR_RETURN(back, Istft(back, window, options, sound.length()));
-  NDFFT_ASSIGN_OR_RETURN(back, back.Permute({1, 0}));
-  NDFFT_ASSIGN_OR_RETURN(analysis.round_trip_error,
-                         RelativeError(back, sound.values));
-  return analysis;
+  return Spectrogram(sound, options, window).Run();
 }
 
 absl::StatusOr<Analysis> Analyze(const Stream& stream, const Image& image) {
@@ -179,16 +203,18 @@ absl::StatusOr<Analysis> Analyze(const Stream& stream, const Image& image) {
       Timed([&] { return plan.Execute(pixels); }, stream, analysis.time));
   NDFFT_ASSIGN_OR_RETURN(Tensor centred, FftShift(spectra, options.axes));
   NDFFT_ASSIGN_OR_RETURN(centred, centred.Permute({2, 1, 0}));
-  NDFFT_ASSIGN_OR_RETURN(analysis.spectrum,
-                         ToDecibels<std::complex<float>>(centred, kImageFloor));
+  PowerGrid grid(image.width, image.height, kImageGrid);
+  NDFFT_RETURN_IF_ERROR(grid.Add(centred, 0));
+  NDFFT_ASSIGN_OR_RETURN(analysis.spectrum, grid.ToDecibels(kImageFloor));
   analysis.spectrum.x = CentredFrequencies(image.width);
   analysis.spectrum.y = CentredFrequencies(image.height);
 
   NDFFT_ASSIGN_OR_RETURN(Tensor back, Ifft2(spectra, options));
   NDFFT_ASSIGN_OR_RETURN(back, back.Real());
   NDFFT_ASSIGN_OR_RETURN(back, back.Flip({0}));
-  NDFFT_ASSIGN_OR_RETURN(analysis.round_trip_error,
-                         RelativeError(back, image.values));
+  Error error;
+  NDFFT_RETURN_IF_ERROR(error.Add(back, image.values));
+  analysis.round_trip_error = error.Relative();
   return analysis;
 }
 

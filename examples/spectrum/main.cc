@@ -39,15 +39,15 @@ absl::StatusOr<std::string> OutputPath(const std::filesystem::path& input) {
   return output;
 }
 
-absl::Status Show(const Stream& stream, const Analysis& analysis, int width,
-                  int height, const std::string& output) {
+absl::Status Show(const Stream& stream, const Analysis& analysis, GridSize size,
+                  const std::string& output) {
   absl::PrintF("Device: %v\nPlan: %s\nTime: %.3f ms\n", stream.device(),
                absl::StripTrailingAsciiWhitespace(analysis.plan),
                absl::ToDoubleMilliseconds(analysis.time));
   NDFFT_RETURN_IF_ERROR(
       ReportError("Round-trip error", analysis.round_trip_error, 1e-5));
   NDFFT_RETURN_IF_ERROR(
-      WritePng(Draw(analysis.spectrum, width, height), output));
+      WritePng(Draw(analysis.spectrum, size.columns, size.rows), output));
   absl::PrintF("Wrote %s\n", output);
   return absl::OkStatus();
 }
@@ -57,7 +57,7 @@ absl::Status ShowSound(const Stream& stream, const Sound& sound,
   NDFFT_ASSIGN_OR_RETURN(const Analysis analysis, Analyze(stream, sound));
   absl::PrintF("Sound: %.3g s at %d Hz, %d channel(s)\n", sound.seconds(),
                sound.rate, sound.channels);
-  return Show(stream, analysis, 1200, 560, output);
+  return Show(stream, analysis, kSoundGrid, output);
 }
 
 absl::Status ShowImage(const Stream& stream, const Image& image,
@@ -65,7 +65,7 @@ absl::Status ShowImage(const Stream& stream, const Image& image,
   NDFFT_ASSIGN_OR_RETURN(const Analysis analysis, Analyze(stream, image));
   absl::PrintF("Image: %d x %d pixels, %d channel(s)\n", image.width,
                image.height, image.channels);
-  return Show(stream, analysis, 800, 800, output);
+  return Show(stream, analysis, kImageGrid, output);
 }
 
 absl::Status Run(const Arguments& files) {

@@ -1,13 +1,24 @@
 #include "ndfft/examples/spectrum/sound.h"
 
-#include <algorithm>
-#include <cmath>
-#include <iterator>
-#include <numbers>
-#include <string_view>
+#include <sys/socket.h>
+#include <unistd.h>
 
-#include "absl/cleanup/cleanup.h"
+#include <algorithm>
+#include <cerrno>
+#include <cmath>
+#include <fstream>
+#include <istream>
+#include <iterator>
+#include <limits>
+#include <memory>
+#include <numbers>
+#include <regex>
+#include <thread>
+#include <utility>
+
 #include "absl/status/status.h"
+#include "absl/strings/match.h"
+#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "sndfile.h"
 
@@ -16,6 +27,12 @@ namespace {
 
 constexpr int64_t kMaxValues = int64_t{1} << 27;
 constexpr double kTurn = 2 * std::numbers::pi;
+
+using File = std::unique_ptr<SNDFILE, int (*)(SNDFILE*)>;
+
+absl::Status Refusal(const auto&... why) {
+  return absl::InvalidArgumentError(absl::StrCat(why...));
+}
 
 // A string's sound, `age` seconds after it was plucked.
 double Pluck(double hertz, double age) {
@@ -28,22 +45,57 @@ double Pluck(double hertz, double age) {
   return sum * std::min(1.0, 200 * age);
 }
 
-}  // namespace
-
-absl::StatusOr<Sound> ReadSound(const std::string& path) {
-  const auto refuse = [&](const auto&... why) {
-    return absl::InvalidArgumentError(absl::StrCat(path, ": ", why...));
-  };
-  SF_INFO info = {};
-  SNDFILE* file = sf_open(path.c_str(), SFM_READ, &info);
-  if (file == nullptr) {
-    return refuse("neither a PNG nor a readable sound file (",
-                  sf_strerror(nullptr), ")");
+// Moves to an MP3's first frame. In a stream libsndfile cannot skip a large ID3
+// tag, such as one with a cover picture.
+void SkipTags(std::istream& file) {
+  while (file.peek() == 'I') {
+    file.ignore(6);
+    std::streamsize size = 0;
+    for (int i = 0; i < 4; ++i) size = size << 7 | (file.get() & 0x7f);
+    file.ignore(size);
   }
-  const absl::Cleanup close = [file] { sf_close(file); };
+  file.ignore(std::numeric_limits<std::streamsize>::max(), 0xff).unget();
+}
 
-  // A header may not know the length, or be wrong about it.
+// Writes an MP3 into one end of a stream, until that or the file ends.
+void Feed(const std::string& path, int socket) {
+  std::ifstream file(path, std::ios::binary);
+  SkipTags(file);
+  char block[1 << 16];
+  while (file.read(block, sizeof(block)).gcount() > 0 &&
+         send(socket, block, file.gcount(), MSG_NOSIGNAL) == file.gcount()) {
+  }
+  close(socket);
+}
+
+// Whether libsndfile found less data than the header names, which only its log
+// tells. A program that writes to a pipe names about 2 or 4 GiB for "unknown".
+bool LogShowsACut(SNDFILE* file) {
+  char log[1 << 14] = {};
+  sf_command(file, SFC_GET_LOG_INFO, log, sizeof(log));
+  const auto falls_short = [&](const char* pattern, int named_at,
+                               int found_at) {
+    std::cmatch sizes;
+    int64_t named = 0;
+    int64_t found = 0;
+    return std::regex_search(log, sizes, std::regex(pattern)) &&
+           absl::SimpleAtoi(sizes.str(named_at), &named) &&
+           absl::SimpleAtoi(sizes.str(found_at), &found) && found < named &&
+           named < 2'000'000'000;
+  };
+  return falls_short(R"((?:data|SSND|Size|riff) *: (\d+) \(should be (\d+))", 1,
+                     2) ||
+         falls_short(R"(frame count (\d+) .* 'ds64' chunk of (\d+))", 2, 1) ||
+         absl::StrContains(log, "File ended unexpectedly");
+}
+
+// Reads to the end. An error is the cause alone.
+absl::StatusOr<Sound> ReadAll(SNDFILE* file, const SF_INFO& info) {
+  const bool knows_length = info.frames != SF_COUNT_MAX;
   Sound sound = {info.samplerate, info.channels};
+  if (info.frames <= kMaxValues / sound.channels) {
+    sound.values.reserve(info.frames * sound.channels);
+  }
   std::vector<float> block(4096 * sound.channels);
   while (const sf_count_t count =
              sf_read_float(file, block.data(), std::ssize(block))) {
@@ -51,19 +103,57 @@ absl::StatusOr<Sound> ReadSound(const std::string& path) {
                         block.begin() + count);
     if (sf_error(file) != SF_ERR_NO_ERROR) break;
     if (std::ssize(sound.values) > kMaxValues) {
-      return refuse("this example takes at most ", kMaxValues, " samples");
+      return Refusal("this example takes at most ", kMaxValues, " samples");
     }
   }
   if (sf_error(file) != SF_ERR_NO_ERROR) {
-    return refuse("the sound is damaged or cut short (", sf_strerror(file),
-                  ")");
+    return Refusal("the sound is damaged or cut short (", sf_strerror(file),
+                   ")");
+  }
+  if ((knows_length && sound.length() < info.frames) || LogShowsACut(file)) {
+    return Refusal("the sound is cut short after ", sound.seconds(), " s");
   }
   sound.values.resize(sound.length() * sound.channels);
   if (!std::ranges::all_of(sound.values,
                            [](float x) { return std::isfinite(x); })) {
-    return refuse("a sample is infinite or not a number");
+    return Refusal("a sample is infinite or not a number");
   }
   return sound;
+}
+
+absl::Status Unreadable() {
+  return Refusal("neither a PNG nor a readable sound file (",
+                 sf_strerror(nullptr), ")");
+}
+
+// For an MP3 that does not state its length, libsndfile guesses one from the
+// file's size and stops there. In a stream it has nothing to guess from.
+absl::StatusOr<Sound> ReadAsStream(const std::string& path) {
+  int ends[2];
+  if (socketpair(AF_UNIX, SOCK_STREAM, 0, ends) != 0) {
+    return absl::ErrnoToStatus(errno, "cannot make a stream");
+  }
+  const std::jthread feeder(Feed, path, ends[1]);
+  SF_INFO info = {};
+  const File file(sf_open_fd(ends[0], SFM_READ, &info, /*close_desc=*/SF_TRUE),
+                  sf_close);
+  return file ? ReadAll(file.get(), info) : Unreadable();
+}
+
+absl::StatusOr<Sound> Read(const std::string& path) {
+  SF_INFO info = {};
+  const File file(sf_open(path.c_str(), SFM_READ, &info), sf_close);
+  if (file == nullptr) return Unreadable();
+  const bool is_mpeg = (info.format & SF_FORMAT_TYPEMASK) == SF_FORMAT_MPEG;
+  return is_mpeg ? ReadAsStream(path) : ReadAll(file.get(), info);
+}
+
+}  // namespace
+
+absl::StatusOr<Sound> ReadSound(const std::string& path) {
+  absl::StatusOr<Sound> sound = Read(path);
+  return sound.ok() ? std::move(sound)
+                    : Refusal(path, ": ", sound.status().message());
 }
 
 Sound MakeSound() {

@@ -20,8 +20,9 @@ struct Sound {
   }
 };
 
-// Reads any format of libsndfile's. Refuses more than 2^27 values, and values
-// that are not finite. Errors name the file and the cause.
+// Reads any format of libsndfile's. Refuses a file that is cut short, more than
+// 2^27 values, and values that are not finite. Errors name the file and the
+// cause.
 absl::StatusOr<Sound> ReadSound(const std::string& path);
 
 // Returns a few seconds of plucked notes under a siren.
