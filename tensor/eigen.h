@@ -72,12 +72,15 @@ absl::StatusOr<Tensor> WrapEigen(const Stream& stream,
 }  // namespace internal
 
 // Views the memory of `map`, which must be on the stream's device and outlast
-// the work on it. A view of const elements must not be used as an output.
+// the work on it. A view of const elements is read-only.
 template <typename Plain, int kOptions>
 absl::StatusOr<Tensor> FromEigen(const Stream& stream,
                                  Eigen::TensorMap<Plain, kOptions> map) {
-  return Tensor::Wrap(stream, internal::SpecOfEigen(map),
-                      const_cast<void*>(static_cast<const void*>(map.data())));
+  absl::StatusOr<Tensor> view =
+      Tensor::Wrap(stream, internal::SpecOfEigen(map),
+                   const_cast<void*>(static_cast<const void*>(map.data())));
+  using Element = std::remove_pointer_t<decltype(map.data())>;
+  return view.ok() && std::is_const_v<Element> ? view->AsReadOnly() : view;
 }
 
 // Views `tensor`, which must outlive the result, on a CPU stream.

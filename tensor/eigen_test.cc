@@ -51,6 +51,8 @@ TEST(EigenTest, TakesOverATemporaryAndViewsAConstMap) {
   EXPECT_EQ(x.data(), data);
   const Tensor y =
       *FromEigen(CpuStream(), Eigen::TensorMap<const Vector>(data, 2));
+  EXPECT_FALSE(x.is_read_only());
+  EXPECT_TRUE(y.is_read_only());
   EXPECT_EQ(*y.Imag()->ToHost<double>(), (std::vector<double>{2, 4}));
 }
 
