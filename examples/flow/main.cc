@@ -19,6 +19,7 @@
 #include "ndfft/examples/flow/solver.h"
 #include "ndfft/runtime/status_macros.h"
 
+ABSL_FLAG(std::string, device, "best", "best, cpu or cuda.");
 ABSL_FLAG(int, size, 256, "Grid points along a side, from 32 to 4096.");
 ABSL_FLAG(std::string, output, "flow.png", "The PNG to write.");
 
@@ -46,9 +47,12 @@ double RmsDifference(const std::vector<double>& a,
 
 // Waves of one length do not disturb each other, however strong. They only
 // drift with the fluid and fade.
-absl::Status CheckDriftingEddies() {
-  const FlowOptions options = {
-      .size = 32, .viscosity = 0.02, .mean_u = 1, .mean_v = 0.3};
+absl::Status CheckDriftingEddies(Device device) {
+  const FlowOptions options = {.device = device,
+                               .size = 32,
+                               .viscosity = 0.02,
+                               .mean_u = 1,
+                               .mean_v = 0.3};
   const auto exact = [&](double t) {
     return [=](double x, double y) {
       x -= options.mean_u * t;
@@ -66,7 +70,7 @@ absl::Status CheckDriftingEddies() {
 // Waves of two lengths make new ones at their sum and difference, at a known
 // rate. Here the sum, (5, 1), is beyond the modes that 12 points keep, so only
 // the difference may appear.
-absl::Status CheckInteraction() {
+absl::Status CheckInteraction(Device device) {
   constexpr double kTime = 1e-6;
   const auto waves = [](double t) {
     return [=](double x, double y) {
@@ -74,14 +78,16 @@ absl::Status CheckInteraction() {
              t * 1.5 * (1.0 / 5 - 1.0 / 9) * std::cos(x - y);
     };
   };
-  NDFFT_ASSIGN_OR_RETURN(const auto end,
-                         Simulate({.size = 12}, waves(0), kTime, 1));
+  NDFFT_ASSIGN_OR_RETURN(
+      const auto end,
+      Simulate({.device = device, .size = 12}, waves(0), kTime, 1));
   return ReportError("Error of the rate at which two waves interact",
                      RmsDifference(end, Sample(12, waves(kTime))) / kTime,
                      1e-6);
 }
 
-absl::Status DrawShearLayers(int size, const std::string& output) {
+absl::Status DrawShearLayers(Device device, int size,
+                             const std::string& output) {
   const auto layers = [](double x, double y) {
     constexpr double kThickness = 0.2;
     const auto sheet = [&](double middle) {
@@ -90,12 +96,13 @@ absl::Status DrawShearLayers(int size, const std::string& output) {
     return sheet(1.5 * pi) - sheet(0.5 * pi) + 0.05 * std::cos(x);
   };
   // A finer grid resolves a less viscous fluid, in shorter steps.
-  const FlowOptions options = {.size = size, .viscosity = 20.0 / size / size};
+  const FlowOptions options = {
+      .device = device, .size = size, .viscosity = 20.0 / size / size};
   const int steps = 2 * size;
   const absl::Time start = absl::Now();
   NDFFT_ASSIGN_OR_RETURN(const auto end, Simulate(options, layers, 8, steps));
-  absl::PrintF("Shear layers on %d x %d points: %d steps of %.2f ms\n", size,
-               size, steps,
+  absl::PrintF("Shear layers on %d x %d points, on %v: %d steps of %.2f ms\n",
+               size, size, device, steps,
                absl::ToDoubleMilliseconds(absl::Now() - start) / steps);
   if (!std::ranges::all_of(end, [](double w) { return std::isfinite(w); })) {
     return absl::InternalError("the simulation became unstable");
@@ -118,9 +125,11 @@ absl::Status Run(const Arguments&) {
     return absl::InvalidArgumentError(
         absl::StrFormat("--size is %d, but must be from 32 to 4096", size));
   }
-  NDFFT_RETURN_IF_ERROR(CheckDriftingEddies());
-  NDFFT_RETURN_IF_ERROR(CheckInteraction());
-  return DrawShearLayers(size, absl::GetFlag(FLAGS_output));
+  NDFFT_ASSIGN_OR_RETURN(const Device device,
+                         ChooseDevice(absl::GetFlag(FLAGS_device)));
+  NDFFT_RETURN_IF_ERROR(CheckDriftingEddies(device));
+  NDFFT_RETURN_IF_ERROR(CheckInteraction(device));
+  return DrawShearLayers(device, size, absl::GetFlag(FLAGS_output));
 }
 
 }  // namespace

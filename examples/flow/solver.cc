@@ -1,22 +1,35 @@
 #include "ndfft/examples/flow/solver.h"
 
-#include <algorithm>
 #include <numbers>
 #include <utility>
 
-#include "absl/types/span.h"
+#include "ndfft/examples/flow/loops.h"
 #include "ndfft/runtime/status_macros.h"
+
+#ifdef NDFFT_HAS_CUDA
+#include "ndfft/examples/flow/cuda/launch.h"
+#endif
 
 namespace ndfft::examples {
 namespace {
 
-enum Quantity { kU, kV, kSlopeX, kSlopeY, kQuantities };
+enum State { kStart, kStage, kEnd, kStates };
 
-// One item of a batch in CPU memory.
+// The first element of one item of a batch.
 template <typename T>
-absl::Span<T> Item(const Tensor& batch, int64_t item = 0) {
-  const int64_t size = batch.strides().front();
-  return absl::MakeSpan(static_cast<T*>(batch.data()) + item * size, size);
+T* Item(const Tensor& batch, int64_t item = 0) {
+  return static_cast<T*>(batch.data()) + item * batch.strides().front();
+}
+
+template <typename Loop>
+absl::Status Enqueue([[maybe_unused]] const Stream& stream, Loop loop) {
+#ifdef NDFFT_HAS_CUDA
+  if (stream.device().is_cuda()) {
+    return LaunchLoop(stream, Loop::kName, loop.count, &loop);
+  }
+#endif
+  for (int i = 0; i < loop.count; ++i) loop(i);
+  return absl::OkStatus();
 }
 
 }  // namespace
@@ -50,7 +63,7 @@ absl::StatusOr<FlowSolver> FlowSolver::Create(const FlowOptions& options,
   const FftOptions fft = {.lengths = {n, n},
                           .modes = {2 * highest + 1, highest + 1},
                           .norm = FftNorm::kForward};
-  NDFFT_ASSIGN_OR_RETURN(const Stream stream, Stream::Create(Device::Cpu()));
+  NDFFT_ASSIGN_OR_RETURN(const Stream stream, Stream::Create(options.device));
   NDFFT_ASSIGN_OR_RETURN(
       Transform to_grid,
       Transform::Create(
@@ -59,84 +72,63 @@ absl::StatusOr<FlowSolver> FlowSolver::Create(const FlowOptions& options,
   NDFFT_ASSIGN_OR_RETURN(Transform to_modes,
                          Transform::Create(stream, {DType::kF64, {1, n, n}},
                                            FftKind::kRealForward, fft));
-  std::ranges::copy(Sample(n, vorticity), Item<double>(to_modes.input).begin());
-  NDFFT_RETURN_IF_ERROR(to_modes.Run());
-  return FlowSolver(options, std::move(to_grid), std::move(to_modes));
+  NDFFT_ASSIGN_OR_RETURN(
+      const Tensor grid,
+      Tensor::FromHost(stream, {1, n, n}, Sample(n, vorticity)));
+  NDFFT_ASSIGN_OR_RETURN(Tensor states, to_modes.plan.Execute(grid));
+  NDFFT_ASSIGN_OR_RETURN(
+      states, states.BroadcastTo({kStates, fft.modes[0], fft.modes[1]}));
+  NDFFT_ASSIGN_OR_RETURN(states, states.Contiguous());
+  return FlowSolver(options, std::move(to_grid), std::move(to_modes),
+                    std::move(states));
 }
 
 FlowSolver::FlowSolver(const FlowOptions& options, Transform to_grid,
-                       Transform to_modes)
+                       Transform to_modes, Tensor states)
     : options_(options),
       to_grid_(std::move(to_grid)),
-      to_modes_(std::move(to_modes)) {
-  const auto modes = Item<Complex>(to_modes_.output);
-  vorticity_ = stage_ = slope_ = next_ = Modes(modes.begin(), modes.end());
-  const int64_t rows = to_modes_.output.shape()[1];
-  for (int64_t row = 0; row < rows; ++row) {
-    const auto x = static_cast<double>(2 * row < rows ? row : row - rows);
-    for (int y = 0; y < to_modes_.output.shape()[2]; ++y) {
-      waves_.push_back({x, static_cast<double>(y)});
-    }
-  }
-}
+      to_modes_(std::move(to_modes)),
+      states_(std::move(states)) {}
 
-absl::Status FlowSolver::Differentiate(const Modes& vorticity) {
-  const auto modes = [&](Quantity q) {
-    return Item<Complex>(to_grid_.input, q);
-  };
-  const auto u = modes(kU), v = modes(kV), wx = modes(kSlopeX),
-             wy = modes(kSlopeY);
-  // The velocity is the curl of the stream function, w / |k|^2.
-  for (size_t i = 1; i < waves_.size(); ++i) {
-    const WaveVector& k = waves_[i];
-    const Complex iw(-vorticity[i].imag(), vorticity[i].real());
-    wx[i] = k.x * iw;
-    wy[i] = k.y * iw;
-    u[i] = wy[i] / k.norm();
-    v[i] = -wx[i] / k.norm();
-  }
-  u[0] = options_.mean_u;
-  v[0] = options_.mean_v;
-  wx[0] = wy[0] = 0;
+absl::Status FlowSolver::Stage(double share, double ahead) {
+  const Stream& stream = states_.stream();
+  const Waves waves = {static_cast<int>(states_.shape()[1]),
+                       static_cast<int>(states_.shape()[2])};
+  const int modes = waves.rows * waves.columns;
+  const auto points = static_cast<int>(options_.size * options_.size);
+  NDFFT_RETURN_IF_ERROR(Enqueue(
+      stream,
+      Differentiate{modes, waves, options_.mean_u, options_.mean_v,
+                    Item<Mode>(states_, kStage), Item<Mode>(to_grid_.input)}));
   NDFFT_RETURN_IF_ERROR(to_grid_.Run());
-
-  const auto product = Item<double>(to_modes_.input);
-  const auto* grid = static_cast<const double*>(to_grid_.output.data());
-  for (size_t i = 0; i < product.size(); ++i) {
-    const auto at = [&](Quantity q) { return grid[q * product.size() + i]; };
-    product[i] = at(kU) * at(kSlopeX) + at(kV) * at(kSlopeY);
-  }
+  NDFFT_RETURN_IF_ERROR(
+      Enqueue(stream, Advect{points, Item<double>(to_grid_.output),
+                             Item<double>(to_modes_.input)}));
   NDFFT_RETURN_IF_ERROR(to_modes_.Run());
-
-  const auto advection = Item<Complex>(to_modes_.output);
-  for (size_t i = 0; i < waves_.size(); ++i) {
-    slope_[i] =
-        -advection[i] - options_.viscosity * waves_[i].norm() * vorticity[i];
-  }
-  return absl::OkStatus();
+  return Enqueue(
+      stream, Advance{modes, waves, options_.viscosity, share, ahead,
+                      Item<Mode>(to_modes_.output), Item<Mode>(states_, kStart),
+                      Item<Mode>(states_, kStage), Item<Mode>(states_, kEnd)});
 }
 
 absl::Status FlowSolver::Step(double dt) {
   // Each slope's share of the step, and how far ahead the next is taken.
   constexpr std::pair<double, double> kStages[] = {
       {1.0 / 6, 0.5}, {1.0 / 3, 0.5}, {1.0 / 3, 1}, {1.0 / 6, 0}};
-  stage_ = next_ = vorticity_;
   for (const auto& [share, ahead] : kStages) {
-    NDFFT_RETURN_IF_ERROR(Differentiate(stage_));
-    for (size_t i = 0; i < waves_.size(); ++i) {
-      next_[i] += share * dt * slope_[i];
-      stage_[i] = vorticity_[i] + ahead * dt * slope_[i];
-    }
+    NDFFT_RETURN_IF_ERROR(Stage(share * dt, ahead * dt));
   }
-  std::swap(vorticity_, next_);
   return absl::OkStatus();
 }
 
 absl::StatusOr<std::vector<double>> FlowSolver::Vorticity() {
-  std::ranges::copy(vorticity_, Item<Complex>(to_grid_.input).begin());
+  NDFFT_ASSIGN_OR_RETURN(const Tensor modes,
+                         states_.Slice(0, kStart, kStart + 1));
+  NDFFT_ASSIGN_OR_RETURN(const Tensor first, to_grid_.input.Slice(0, 0, 1));
+  NDFFT_RETURN_IF_ERROR(first.CopyFrom(modes));
   NDFFT_RETURN_IF_ERROR(to_grid_.Run());
-  const auto grid = Item<double>(to_grid_.output);
-  return std::vector<double>(grid.begin(), grid.end());
+  NDFFT_ASSIGN_OR_RETURN(const Tensor grid, to_grid_.output.Slice(0, 0, 1));
+  return grid.ToHost<double>();
 }
 
 }  // namespace ndfft::examples

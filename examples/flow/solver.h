@@ -6,13 +6,10 @@
 // Derivatives are taken among the Fourier modes and products on the grid. Only
 // wave numbers below a third of the grid's size are ever stored, so products do
 // not alias. FftOptions::modes does that inside the transforms.
-//
-// The products are host loops, so it runs on the CPU.
 
 #ifndef NDFFT_EXAMPLES_FLOW_SOLVER_H_
 #define NDFFT_EXAMPLES_FLOW_SOLVER_H_
 
-#include <complex>
 #include <cstdint>
 #include <vector>
 
@@ -20,12 +17,14 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "ndfft/fft/nd_fft_plan.h"
+#include "ndfft/runtime/device.h"
 #include "ndfft/runtime/stream.h"
 #include "ndfft/tensor/tensor.h"
 
 namespace ndfft::examples {
 
 struct FlowOptions {
+  Device device;
   int64_t size = 64;  // Grid points along a side.
   double viscosity = 0;
   double mean_u = 0;  // The velocity of the fluid as a whole.
@@ -42,17 +41,14 @@ class FlowSolver {
   static absl::StatusOr<FlowSolver> Create(const FlowOptions& options,
                                            Field vorticity);
 
-  // Takes one fourth-order Runge-Kutta step. It plans nothing, and reuses every
-  // input and output.
+  // Enqueues one fourth-order Runge-Kutta step. It plans nothing, and reuses
+  // every input and output.
   absl::Status Step(double dt);
 
   // Returns the values at the points of Sample.
   absl::StatusOr<std::vector<double>> Vorticity();
 
  private:
-  using Complex = std::complex<double>;
-  using Modes = std::vector<Complex>;
-
   // A plan with operands of its own.
   struct Transform {
     static absl::StatusOr<Transform> Create(const Stream& stream,
@@ -66,23 +62,16 @@ class FlowSolver {
     Tensor output;
   };
 
-  struct WaveVector {
-    double x;
-    double y;
+  FlowSolver(const FlowOptions& options, Transform to_grid, Transform to_modes,
+             Tensor states);
 
-    double norm() const { return x * x + y * y; }
-  };
-
-  FlowSolver(const FlowOptions& options, Transform to_grid, Transform to_modes);
-
-  // Sets `slope_` to the rate of change of `vorticity`.
-  absl::Status Differentiate(const Modes& vorticity);
+  // Takes one stage of a step. The arguments are those of Advance in loops.h.
+  absl::Status Stage(double share, double ahead);
 
   FlowOptions options_;
   Transform to_grid_;   // Of u, v, dw/dx and dw/dy, as one batch.
   Transform to_modes_;  // Of one field.
-  std::vector<WaveVector> waves_;
-  Modes vorticity_, stage_, slope_, next_;
+  Tensor states_;       // The modes of the vorticity at three times.
 };
 
 }  // namespace ndfft::examples
