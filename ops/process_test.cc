@@ -43,8 +43,9 @@ constexpr int64_t kMiB = 1 << 20;
 Tensor Rows(int threads, int64_t length, float scale = 1) {
   Random random(1);
   std::vector<float> values(256 * length);
-  for (float& value : values)
+  for (float& value : values) {
     value = scale * static_cast<float>(random.Signed());
+  }
   return *Tensor::FromHost(
       *Stream::Create(Device::Cpu(), {.cpu_threads = threads}), {256, length},
       values);

@@ -95,7 +95,7 @@ class Tensor {
   template <typename T>
   absl::StatusOr<std::vector<T>> ToHost() const {
     std::vector<T> values;
-    const absl::Status status = ToHostVector(kDTypeOf<T>, [&](size_t size) {
+    absl::Status status = ToHostVector(kDTypeOf<T>, [&](size_t size) {
       values.resize(size);
       return values.data();
     });

@@ -100,8 +100,9 @@ absl::StatusOr<Tensor> Tensor::View(TensorSpec spec, int64_t byte_shift) const {
                          internal::ResolveSpec(std::move(spec), "the view"));
   const internal::ByteRange reach = internal::Reach(spec);
   // A view with no elements reaches nothing, wherever it starts.
-  if (reach.end == 0)
+  if (reach.end == 0) {
     return Tensor(storage_, std::move(spec), data_, read_only_);
+  }
 
   const int64_t start =
       static_cast<std::byte*>(data_) - storage_->begin() + byte_shift;

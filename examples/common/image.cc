@@ -79,8 +79,9 @@ std::vector<float> OnBackdrop(const std::vector<uint16_t>& samples,
   };
   const auto for_each_value = [&](auto use) {
     for (size_t pixel = 0; pixel < samples.size(); pixel += channels + 1) {
-      for (size_t c = 0; c < channels; ++c)
+      for (size_t c = 0; c < channels; ++c) {
         use(at(pixel + c), at(pixel + channels));
+      }
     }
   };
   double lightness = 0;

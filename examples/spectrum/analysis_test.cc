@@ -93,8 +93,9 @@ TEST(AnalysisTest, ReadsAllOfAnMp3ThatStatesNoLength) {
   info.format = SF_FORMAT_MPEG | SF_FORMAT_MPEG_LAYER_III;
   SNDFILE* file = sf_open(path.c_str(), SFM_WRITE, &info);
   std::vector<float> values(100'000);
-  for (int i = 0; i < 5000; ++i)
+  for (int i = 0; i < 5000; ++i) {
     values[i] = static_cast<float>(std::sin(i * i)) / 2;
+  }
   sf_write_float(file, values.data(), std::ssize(values));
   sf_close(file);
   std::ifstream written(path, std::ios::binary);

@@ -162,7 +162,10 @@ TEST_F(LifetimesTest, WhatIsDroppedDuringCaptureOutlastsEarlierWork) {
   const Stream other = NewStream();
   const auto owner = std::make_shared<int>();
   Stall(stream());
-  Graph(stream(), [&] { internal::ReleaseAfterQueuedWork(stream(), owner); });
+  {
+    const Graph graph(
+        stream(), [&] { internal::ReleaseAfterQueuedWork(stream(), owner); });
+  }
   std::this_thread::sleep_for(std::chrono::milliseconds(20));
   NDFFT_ASSERT_OK(other.Synchronize());  // Drops whatever may go.
   const bool kept = owner.use_count() == 2;
