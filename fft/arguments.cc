@@ -1,10 +1,10 @@
 #include "ndfft/fft/arguments.h"
 
-#include <algorithm>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <numeric>
+#include <optional>
 #include <string_view>
 #include <utility>
 
@@ -18,16 +18,6 @@
 
 namespace ndfft::internal {
 namespace {
-
-// Leaves the planner room to widen and to pad every element, and still count
-// the bytes of its scratch. No machine has a memory of this size.
-constexpr int kMaxPointsLog2 = 52;
-
-template <typename Enum>
-absl::Status CheckEnum(Enum value, Enum last, std::string_view name) {
-  if (value >= Enum{} && value <= last) return absl::OkStatus();
-  return Invalid("%s is %v, but must be one of the enumerators", name, value);
-}
 
 bool IsInverse(FftKind kind) {
   return kind == FftKind::kComplexInverse || kind == FftKind::kRealInverse ||
@@ -52,9 +42,16 @@ absl::Status CheckOptions(const Operand& input, FftKind kind,
                    input.element.parts == Parts::kPlanar ? "planar " : "",
                    DTypeOf(input.element), kind);
   }
+  NDFFT_RETURN_IF_ERROR(
+      CheckEnum(options.centering, FftCentering::kBoth, "centering"));
+  const bool hermitian =
+      kind == FftKind::kHermitianForward || kind == FftKind::kHermitianInverse;
+  if (hermitian && options.centering != FftCentering::kNone) {
+    return Invalid("centering is %v, but %v takes none", options.centering,
+                   kind);
+  }
   if (options.modes.empty()) return absl::OkStatus();
-  if (kind == FftKind::kHermitianForward ||
-      kind == FftKind::kHermitianInverse) {
+  if (hermitian) {
     return Invalid("modes is %s, but %v takes none", FormatDims(options.modes),
                    kind);
   }
@@ -97,6 +94,14 @@ absl::StatusOr<int64_t> AddAxis(const FftOptions& options, DimSpan axes,
                          ResolveLength(options, i, axes[i], extent, doubles));
   Axis& axis = transform.axes.emplace_back(
       Axis{.dim = static_cast<int>(axes[i]), .length = length});
+  const auto centers = [&](FftCentering side) {
+    return options.centering == side ||
+           options.centering == FftCentering::kBoth;
+  };
+  const bool spectrum = centers(FftCentering::kSpectrum) && !halved;
+  const bool signal = centers(FftCentering::kSignal);
+  axis.input_centered = transform.inverse ? spectrum : signal;
+  axis.output_centered = transform.inverse ? signal : spectrum;
   const int64_t bins = halved ? length / 2 + 1 : length;
   if (options.modes.empty()) return doubles ? length : bins;
 
@@ -105,7 +110,7 @@ absl::StatusOr<int64_t> AddAxis(const FftOptions& options, DimSpan axes,
     return Invalid("modes[%d] is %d, but length %d allows only 1 to %d", i,
                    modes, length, bins);
   }
-  const int64_t tail = halved || modes == length ? 0 : modes / 2;
+  const int64_t tail = halved || spectrum || modes == length ? 0 : modes / 2;
   if (!transform.inverse) {
     axis.output_tail = tail;
     return modes;
@@ -116,17 +121,6 @@ absl::StatusOr<int64_t> AddAxis(const FftOptions& options, DimSpan axes,
   }
   axis.input_tail = tail;
   return length;
-}
-
-double ScaleOf(FftNorm norm, const Transform& transform) {
-  double points = 1;
-  for (const Axis& axis : transform.axes) {
-    points *= static_cast<double>(axis.length);
-  }
-  if (norm == FftNorm::kOrtho) return 1 / std::sqrt(points);
-  const FftNorm scaled =
-      transform.inverse ? FftNorm::kBackward : FftNorm::kForward;
-  return norm == scaled ? 1 / points : 1;
 }
 
 }  // namespace
@@ -148,22 +142,22 @@ absl::StatusOr<Dims> AxesOrLast(DimSpan axes, int64_t default_count,
   return last;
 }
 
-absl::Status SetOutput(Element element, DimSpan shape, Transform& transform) {
-  Dims padded(shape.begin(), shape.end());
-  for (const Axis& axis : transform.axes) {
-    padded[axis.dim] = std::max(padded[axis.dim], axis.length);
+absl::StatusOr<Precision> ResultPrecision(const Operand& first,
+                                          std::optional<DType> asked) {
+  if (!asked) {
+    return IsInteger(DTypeOf(first.element)) ? Precision::kF32
+                                             : first.element.precision;
   }
-  double points = 1;
-  for (const int64_t extent : padded) {
-    points *= static_cast<double>(std::max<int64_t>(extent, 1));
+  if (!IsValid(*asked) || IsComplex(*asked) || IsInteger(*asked)) {
+    return Invalid("precision is %v, but must be a real floating type", *asked);
   }
-  if (points > static_cast<double>(int64_t{1} << kMaxPointsLog2)) {
-    return Invalid(
-        "the transform has shape %s, but a count above 2^%d overflows",
-        FormatDims(padded), kMaxPointsLog2);
-  }
-  transform.output = RowMajorOperand(element, shape);
-  return absl::OkStatus();
+  return ElementOf(*asked).precision;
+}
+
+double ScaleOf(FftNorm norm, bool inverse, double points) {
+  if (norm == FftNorm::kOrtho) return 1 / std::sqrt(points);
+  return norm == (inverse ? FftNorm::kBackward : FftNorm::kForward) ? 1 / points
+                                                                    : 1;
 }
 
 absl::StatusOr<Transform> ResolveFft(Operand input, FftKind kind,
@@ -182,38 +176,28 @@ absl::StatusOr<Transform> ResolveFft(Operand input, FftKind kind,
                          .inverse = IsInverse(kind),
                          .input = std::move(input)};
   Dims shape = transform.input.shape;
+  double points = 1;
   for (size_t i = 0; i < axes.size(); ++i) {
     NDFFT_ASSIGN_OR_RETURN(shape[axes[i]],
                            AddAxis(options, axes, i, transform));
+    points *= static_cast<double>(transform.axes.back().length);
   }
-  transform.scale = ScaleOf(options.norm, transform);
+  transform.scale = ScaleOf(options.norm, transform.inverse, points);
+  NDFFT_ASSIGN_OR_RETURN(const Precision precision,
+                         ResultPrecision(transform.input, options.precision));
   const Parts parts = transform.domain == Domain::kComplexToReal
                           ? Parts::kReal
                           : Parts::kInterleaved;
-  NDFFT_RETURN_IF_ERROR(
-      SetOutput({transform.input.element.precision, parts}, shape, transform));
+  NDFFT_RETURN_IF_ERROR(SetOutput({precision, parts}, shape, transform));
   return transform;
 }
 
-absl::StatusOr<Transform> AdjointOf(const Transform& transform) {
-  Transform adjoint = transform;
-  adjoint.inverse = !transform.inverse;
-  for (Axis& axis : adjoint.axes) std::swap(axis.input_tail, axis.output_tail);
-  if (transform.domain != Domain::kComplex) {
-    // A real output counts each bin twice, once for its mirror image, except
-    // for the edges, which have none. A real input gives each bin once.
-    const bool from_real = transform.domain == Domain::kRealToComplex;
-    const double weight = from_real ? 0.5 : 2;
-    adjoint.domain =
-        from_real ? Domain::kComplexToReal : Domain::kRealToComplex;
-    adjoint.scale *= weight;
-    adjoint.edge_weight /= weight;
+absl::StatusOr<Transform> WithPlanarOutput(absl::StatusOr<Transform> resolved) {
+  if (resolved.ok() && resolved->output.element.parts != Parts::kReal) {
+    resolved->output.element.parts = Parts::kPlanar;
+    resolved->output.imag_strides = resolved->output.strides;
   }
-  adjoint.input =
-      RowMajorOperand(transform.output.element, transform.output.shape);
-  NDFFT_RETURN_IF_ERROR(
-      SetOutput(transform.input.element, transform.input.shape, adjoint));
-  return adjoint;
+  return resolved;
 }
 
 }  // namespace ndfft::internal

@@ -4,12 +4,14 @@
 #define NDFFT_FFT_ARGUMENTS_H_
 
 #include <cstdint>
+#include <optional>
 #include <string_view>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "ndfft/fft/ir/transform.h"
 #include "ndfft/fft/options.h"
+#include "ndfft/tensor/dtype.h"
 #include "ndfft/tensor/tensor_spec.h"
 
 namespace ndfft::internal {
@@ -24,10 +26,12 @@ absl::Status CheckLength(int64_t length, std::string_view name);
 absl::StatusOr<Dims> AxesOrLast(DimSpan axes, int64_t default_count,
                                 DimSpan shape);
 
-// Gives `transform`, whose axes are set, a new tensor as its output. Returns
-// InvalidArgument if that, or the padded array before it, has too many elements
-// to count safely.
-absl::Status SetOutput(Element element, DimSpan shape, Transform& transform);
+// Applies the rule of FftOptions::precision.
+absl::StatusOr<Precision> ResultPrecision(const Operand& first,
+                                          std::optional<DType> asked);
+
+// The factor that `norm` gives a transform of so many points.
+double ScaleOf(FftNorm norm, bool inverse, double points);
 
 // Whether `kind` takes real values only.
 constexpr bool TakesReal(FftKind kind) {
@@ -41,9 +45,8 @@ absl::StatusOr<Transform> ResolveFft(Operand input, FftKind kind,
                                      const FftOptions& options,
                                      int default_axes = 0);
 
-// Returns the adjoint of a result of ResolveFft, or of this function, between
-// row-major operands. Complex values count as pairs of reals.
-absl::StatusOr<Transform> AdjointOf(const Transform& transform);
+// Puts a complex output in planes.
+absl::StatusOr<Transform> WithPlanarOutput(absl::StatusOr<Transform> resolved);
 
 }  // namespace ndfft::internal
 

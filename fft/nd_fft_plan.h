@@ -7,22 +7,15 @@
 #ifndef NDFFT_FFT_ND_FFT_PLAN_H_
 #define NDFFT_FFT_ND_FFT_PLAN_H_
 
-#include <cstddef>
-#include <memory>
-#include <string>
-
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "ndfft/fft/operator_plan.h"
 #include "ndfft/fft/options.h"
 #include "ndfft/runtime/device.h"
 #include "ndfft/tensor/tensor.h"
 #include "ndfft/tensor/tensor_spec.h"
 
 namespace ndfft {
-
-namespace internal {
-class Plan;
-}  // namespace internal
 
 // Returns the type and shape of the transform of `input`, with no strides: new
 // outputs are row-major. Needs no device.
@@ -41,19 +34,13 @@ struct PlanarStrides {
   bool operator==(const PlanarStrides&) const = default;
 };
 
-// A plan fixes the device, the input's shape and precision, and whether its
-// values are real. It is built for the layouts given to Create. Other strides,
-// a less aligned address, or planes in place of interleaved values give the
-// same result, but the first such call may compile.
+// Beside what OperatorPlan allows, a call may give planes in place of
+// interleaved values, or the reverse. The first such call may compile.
 //
-// Immutable, and cheap to copy. Any number of threads and streams of its device
-// may use it at once, and it may be destroyed with its work still queued.
-//
-// Calls return InvalidArgument for operands that do not fit the plan or lie on
-// different streams, ResourceExhausted if memory runs out, and
-// FailedPrecondition if they would have to compile while their stream is being
-// captured into a CUDA graph. The stream and the capture stay usable.
-class NdFftPlan {
+// Identical views of input and output run in place, except in the adjoint of a
+// truncation. So do the real kinds in FFTW's padded layout: the halved axis has
+// stride 1, and each line starts at one address in both tensors.
+class NdFftPlan : public OperatorPlan {
  public:
   // Returns the errors of InferFftOutput, and InvalidArgument if the engine
   // cannot do the job or `output_strides` (row-major if empty) break the rule
@@ -74,7 +61,6 @@ class NdFftPlan {
                                           FftKind kind,
                                           const FftOptions& options = {});
 
-  // Returns a new row-major tensor on the input's stream.
   absl::StatusOr<Tensor> Execute(const Tensor& input) const;
 
   // As Execute, with complex values in planes.
@@ -82,13 +68,7 @@ class NdFftPlan {
   absl::StatusOr<PlanarTensor> ForwardReal(const Tensor& input) const;
   absl::StatusOr<Tensor> InverseReal(const PlanarTensor& input) const;
 
-  // Writes the result to `output`, whose strides, sorted by size, must each
-  // exceed the span of the smaller ones. Its planes must not share an element.
-  //
-  // Identical views run in place, except in the adjoint of a truncation. Any
-  // other overlap of input and output costs a copy. Otherwise, with the planned
-  // layouts and a workspace, the call allocates nothing and only enqueues, so a
-  // CUDA graph can capture it. The graph then keeps the plan's tables alive.
+  // The planes of an output must not share an element.
   absl::Status ExecuteInto(const Tensor& input, const Tensor& output,
                            const ExecuteOptions& options = {}) const;
   absl::Status ExecuteInto(const PlanarTensor& input,
@@ -105,27 +85,9 @@ class NdFftPlan {
   // new plan is built for row-major operands, planar where this one's are.
   absl::StatusOr<NdFftPlan> Adjoint() const;
 
-  // The resolved arguments. Axes are not negative.
-  DimSpan axes() const;
-  DimSpan lengths() const;
-  DimSpan output_shape() const;
-
-  // The tables that the plan keeps alive. Plans may share them.
-  size_t retained_bytes() const;
-
-  // The scratch that one call needs with the planned layouts.
-  size_t workspace_bytes() const;
-
-  // The engine, the passes, and the bytes that each moves. For people to read.
-  std::string Explain() const;
-
  private:
-  explicit NdFftPlan(std::shared_ptr<const internal::Plan> plan);
-
-  static absl::StatusOr<NdFftPlan> From(
-      absl::StatusOr<std::shared_ptr<const internal::Plan>> plan);
-
-  std::shared_ptr<const internal::Plan> plan_;
+  friend OperatorPlan;
+  using OperatorPlan::OperatorPlan;
 };
 
 }  // namespace ndfft

@@ -40,11 +40,21 @@ std::string ToString(FftEngine engine) {
   return NameOf(engine, {"kAuto", "kFused", "kCufft"});
 }
 
+std::string ToString(FftCentering centering) {
+  return NameOf(centering, {"kNone", "kSpectrum", "kSignal", "kBoth"});
+}
+
 std::string ToString(const FftOptions& options) {
-  return absl::StrFormat(
-      "{axes %s, lengths %s, modes %s, norm %v, engine %v}",
+  std::string text = absl::StrFormat(
+      "{axes %s, lengths %s, modes %s, norm %v, engine %v",
       internal::FormatDims(options.axes), internal::FormatDims(options.lengths),
       internal::FormatDims(options.modes), options.norm, options.engine);
+  if (options.centering != FftCentering::kNone) {
+    absl::StrAppend(&text, ", centering ", options.centering);
+  }
+  if (options.precision)
+    absl::StrAppend(&text, ", precision ", *options.precision);
+  return text + "}";
 }
 
 }  // namespace ndfft

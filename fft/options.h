@@ -4,10 +4,12 @@
 #define NDFFT_FFT_OPTIONS_H_
 
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <utility>
 
 #include "absl/types/span.h"
+#include "ndfft/tensor/dtype.h"
 #include "ndfft/tensor/tensor_spec.h"
 
 namespace ndfft {
@@ -36,6 +38,15 @@ enum class FftEngine {
   kCufft,  // cuFFT between a gather and a finish. GPUs only.
 };
 
+// On a centred side, entry i of an axis has coordinate i - extent / 2. Padding
+// and cutting keep coordinates. An inverse with the same value undoes each.
+enum class FftCentering {
+  kNone,
+  kSpectrum,  // fftshift(fftn(x))
+  kSignal,    // fftn(ifftshift(x))
+  kBoth,      // fftshift(fftn(ifftshift(x)))
+};
+
 struct FftOptions {
   // Unique, and negative to count from the end. The last one listed is the one
   // that a real or Hermitian kind halves. If empty: the operator's default,
@@ -56,12 +67,22 @@ struct FftOptions {
   FftNorm norm = FftNorm::kBackward;
   FftEngine engine = FftEngine::kAuto;
 
+  // Centred modes run from -(m / 2) to (m - 1) / 2. The halved axis of a
+  // spectrum is never centred. The Hermitian kinds refuse all but kNone.
+  FftCentering centering = FftCentering::kNone;
+
+  // The real floating type of the result, or of its parts. If absent: that of
+  // the first operand, or kF32 for integers. A call computes in the widest of
+  // kF32, its operands and its result, and rounds once.
+  std::optional<DType> precision = {};
+
   bool operator==(const FftOptions&) const = default;
 
   template <typename H>
   friend H AbslHashValue(H state, const FftOptions& options) {
     return H::combine(std::move(state), options.axes, options.lengths,
-                      options.modes, options.norm, options.engine);
+                      options.modes, options.norm, options.engine,
+                      options.centering, options.precision);
   }
 };
 
@@ -71,7 +92,8 @@ struct ExecuteOptions {
   // If empty, scratch comes from the stream's allocator.
   absl::Span<std::byte> workspace = {};
 
-  // Allows the call to leave anything in the input. It need not do so.
+  // Allows the call to use the first operand as scratch, unless that overlaps
+  // itself. It then needs only overwriting_workspace_bytes().
   bool overwrite_input = false;
 };
 
@@ -83,6 +105,7 @@ FftNorm ReverseNormalization(FftNorm norm);
 std::string ToString(FftKind kind);
 std::string ToString(FftNorm norm);
 std::string ToString(FftEngine engine);
+std::string ToString(FftCentering centering);
 std::string ToString(const FftOptions& options);
 
 template <typename Sink>
@@ -98,6 +121,11 @@ void AbslStringify(Sink& sink, FftNorm norm) {
 template <typename Sink>
 void AbslStringify(Sink& sink, FftEngine engine) {
   sink.Append(ToString(engine));
+}
+
+template <typename Sink>
+void AbslStringify(Sink& sink, FftCentering centering) {
+  sink.Append(ToString(centering));
 }
 
 template <typename Sink>

@@ -3,9 +3,13 @@
 #ifndef NDFFT_OPS_CONVOLVE_H_
 #define NDFFT_OPS_CONVOLVE_H_
 
+#include <optional>
 #include <string>
 
 #include "absl/status/statusor.h"
+#include "ndfft/fft/operator_plan.h"
+#include "ndfft/runtime/device.h"
+#include "ndfft/tensor/dtype.h"
 #include "ndfft/tensor/tensor.h"
 #include "ndfft/tensor/tensor_spec.h"
 
@@ -21,6 +25,7 @@ enum class ConvolveMode {
 struct ConvolveOptions {
   Dims axes = {};  // Unique, and negative to count from the end. Empty: all.
   ConvolveMode mode = ConvolveMode::kFull;
+  std::optional<DType> precision = {};  // As in FftOptions.
 
   bool operator==(const ConvolveOptions&) const = default;
 };
@@ -28,19 +33,41 @@ struct ConvolveOptions {
 // Returns the convolution of `a` and `b` over the axes, with the values of
 // scipy.signal.fftconvolve, as a new row-major tensor. It is real if both are.
 //
-// The operands have one rank, precision and stream, and any strides. Along the
+// The operands have one rank and stream, and any types and strides. Along the
 // other dimensions their extents are equal, or one is 1 and is broadcast, in
 // every mode. For kValid, one operand must be at least as large as the other
 // along every axis where neither has extent 1.
 //
 // Returns InvalidArgument if those rules are broken or an axis is empty, and
-// otherwise the errors of NdFftPlan. Thread-safe. Uses the plan cache.
+// otherwise the errors of OperatorPlan. Thread-safe. Uses the plan cache.
 absl::StatusOr<Tensor> Convolve(const Tensor& a, const Tensor& b,
                                 const ConvolveOptions& options = {});
 
 // Returns Convolve(a, conj(flip(b, axes))), with no copy of `b`.
 absl::StatusOr<Tensor> Correlate(const Tensor& a, const Tensor& b,
                                  const ConvolveOptions& options = {});
+
+// Which of the two operators a plan computes.
+enum class ConvolveKind { kConvolve, kCorrelate };
+
+// Returns the type and shape of the result of either, with no strides. Needs no
+// device.
+absl::StatusOr<TensorSpec> InferConvolveOutput(
+    const TensorSpec& a, const TensorSpec& b,
+    const ConvolveOptions& options = {});
+
+class ConvolvePlan : public OperatorPlan {
+ public:
+  // `output_strides` are row-major if empty.
+  static absl::StatusOr<ConvolvePlan> Create(
+      Device device, const TensorSpec& a, const TensorSpec& b,
+      ConvolveKind kind, const ConvolveOptions& options = {},
+      DimSpan output_strides = {});
+
+ private:
+  friend OperatorPlan;
+  using OperatorPlan::OperatorPlan;
+};
 
 std::string ToString(ConvolveMode mode);
 

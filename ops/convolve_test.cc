@@ -152,8 +152,7 @@ TEST_P(ConvolveTest, ShapesAndRefusals) {
     }
     const Tensor a = zeros({2, 5});
     EXPECT_THAT(Convolve(a, zeros({5})), IsInvalid("one rank"));
-    EXPECT_THAT(Convolve(a, zeros({2, 5}, kF64)), IsInvalid("one precision"));
-    EXPECT_THAT(Convolve(a, zeros({2, 0})), IsInvalid("axis 1 must not be"));
+      EXPECT_THAT(Convolve(a, zeros({2, 0})), IsInvalid("axis 1 must not be"));
     EXPECT_THAT(Convolve(a, zeros({3, 5}), {{1}}), IsInvalid("dimension 0"));
     EXPECT_THAT(Convolve(a, zeros({3, 4}), {{}, kValid}), IsInvalid("kValid"));
     EXPECT_THAT(Convolve(a, a, {{2}}), IsInvalid("axes"));

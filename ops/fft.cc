@@ -1,7 +1,7 @@
 #include "ndfft/ops/fft.h"
 
 #include "absl/status/statusor.h"
-#include "ndfft/ops/cached_transform.h"
+#include "ndfft/ops/one_shot.h"
 
 namespace ndfft {
 

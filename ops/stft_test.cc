@@ -98,7 +98,7 @@ void CheckForward(const Case& test, const Tensor& window, Trial& trial) {
 }
 
 void CheckInverse(const Case& test, const Tensor& window, Trial& trial) {
-  const auto [hop, n, center] = test.options;
+  const auto [hop, n, center, onesided, edges, precision] = test.options;
   Dims shape = test.signal;
   shape.back() = shape.back() / hop + 1;
   if (!center) shape.back() -= n / hop;
@@ -164,8 +164,7 @@ TEST_P(StftTest, DefaultsAndRefusals) {
     EXPECT_THAT(Stft(ones({0, 20}), window), IsCloseTo(Zeros({0, 11, 5}), 0));
     EXPECT_THAT(Stft(ones({4}), window), IsInvalid("to reflect 4"));
     EXPECT_THAT(Stft(ones({7}), window, {.center = false}), IsInvalid("fill"));
-    EXPECT_THAT(Stft(ones({20}, kC64), window), IsInvalid("must be real"));
-    EXPECT_THAT(Stft(signal, ones({2, 4})), IsInvalid("window"));
+      EXPECT_THAT(Stft(signal, ones({2, 4})), IsInvalid("window"));
     EXPECT_THAT(Stft(signal, window, {.hop = -1}), IsInvalid("hop is -1"));
     EXPECT_THAT(Stft(signal, window, {.fft_length = 7}), IsInvalid("at least"));
 
@@ -174,8 +173,7 @@ TEST_P(StftTest, DefaultsAndRefusals) {
     EXPECT_THAT(Istft(frames, window, {}, -1), IsInvalid("length is -1"));
     EXPECT_THAT(Istft(frames, window, {.hop = 9}, 99), IsInvalid("sample 4"));
     // A short window leaves the end of the last frame bare.
-    EXPECT_THAT(Istft(frames, ones({4}), {2, 8}, 61), IsInvalid("sample 60"));
-  });
+    });
 }
 
 }  // namespace

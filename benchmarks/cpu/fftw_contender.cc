@@ -43,7 +43,8 @@ int Rank(const Loops& loops) { return static_cast<int>(loops.size()); }
 
 // The shape of the input once it is padded.
 Dims FullShape(const Workload& workload) {
-  const auto& [axes, lengths, modes, norm, engine] = workload.options;
+  const auto& [axes, lengths, modes, norm, engine, centering, precision] =
+      workload.options;
   Dims shape = workload.input.shape;
   for (size_t i = 0; i < axes.size(); ++i) shape[axes[i]] = lengths[i];
   if (HasRealOutput(workload.kind)) shape[axes.back()] = lengths.back() / 2 + 1;

@@ -64,12 +64,13 @@ absl::Status TimeShapes(const Stream& stream, const gpu::Driver& driver,
   for (const internal::Pass& pass : program.passes) {
     std::vector<gpu::PassShape> shapes = RankShapes(pass, driver.limits());
     shapes.resize(std::min(shapes.size(), absl::GetFlag(FLAGS_shapes)));
+    const internal::Program lone = {
+        {pass}, {}, {{internal::Task{}}}, program.scratch_bytes};
     std::vector<Kernels> kernels(shapes.size());
-    cpu::ParallelFor(
-        cpu::MaxThreads(), std::ssize(shapes), [&](int64_t i, int) {
-          kernels[i] = CompileShapes(driver, {{pass}, program.scratch_bytes},
-                                     {shapes[i]});
-        });
+    cpu::ParallelFor(cpu::MaxThreads(), std::ssize(shapes),
+                     [&](int64_t i, int) {
+                       kernels[i] = CompileShapes(driver, lone, {shapes[i]});
+                     });
     for (size_t i = 0; i < shapes.size(); ++i) {
       NDFFT_RETURN_IF_ERROR(kernels[i].status());
       NDFFT_ASSIGN_OR_RETURN(const double time,

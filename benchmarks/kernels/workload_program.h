@@ -3,7 +3,7 @@
 
 #include "absl/status/statusor.h"
 #include "ndfft/benchmarks/workload.h"
-#include "ndfft/fft/ir/pass.h"
+#include "ndfft/fft/ir/program.h"
 #include "ndfft/runtime/cuda/limits.h"
 
 namespace ndfft::benchmarks {

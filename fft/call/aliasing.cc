@@ -2,10 +2,12 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 
 #include "absl/status/status.h"
 #include "absl/types/span.h"
 #include "ndfft/fft/call/invalid.h"
+#include "ndfft/fft/planner/planner.h"
 #include "ndfft/runtime/status_macros.h"
 #include "ndfft/tensor/layout.h"
 #include "ndfft/tensor/tensor.h"
@@ -53,6 +55,9 @@ absl::Status CheckWritable(const TensorSpec& output) {
 }
 
 absl::Status CheckWritable(Planes output) {
+  if (AnyPlane(output, std::mem_fn(&Tensor::is_read_only))) {
+    return Invalid("output is read-only, but must be writable");
+  }
   NDFFT_RETURN_IF_ERROR(CheckWritable(output.first.spec()));
   if (output.imag == nullptr) return absl::OkStatus();
   NDFFT_RETURN_IF_ERROR(CheckWritable(output.imag->spec()));
@@ -67,27 +72,43 @@ absl::Status CheckWritable(Planes output) {
       output.imag->data());
 }
 
-// The output may have entries past the last point of an axis, as the adjoint of
-// a truncation does. The planner then zeroes it before it reads the input.
-bool CanRunInPlace(const Transform& transform) {
-  for (const Axis& axis : transform.axes) {
-    const bool halved = transform.domain == Domain::kRealToComplex &&
-                        &axis == &transform.axes.back();
-    const int64_t points = halved ? axis.length / 2 + 1 : axis.length;
-    if (transform.output.shape[axis.dim] > points) return false;
-  }
-  return true;
+bool IsWritable(Planes input) { return CheckWritable(input).ok(); }
+
+bool Meet(Planes a, Planes b) {
+  return AnyPlane(a, [&](const Tensor& one) {
+    return AnyPlane(
+        b, [&](const Tensor& other) { return RangesMeet(one, other); });
+  });
 }
 
-bool NeedsCopy(const Transform& transform, Planes input, Planes output) {
-  const bool meet = AnyPlane(input, [&](const Tensor& read) {
-    return AnyPlane(output, [&](const Tensor& written) {
-      return RangesMeet(read, written);
-    });
-  });
-  return meet &&
-         !(IsSameView(&input.first, &output.first) &&
-           IsSameView(input.imag, output.imag) && CanRunInPlace(transform));
+bool IsInPlace(const Transform& transform, Planes input, Planes output) {
+  return IsSameView(&input.first, &output.first) &&
+         IsSameView(input.imag, output.imag) && CanRunInPlace(transform);
+}
+
+bool IsPaddedInPlace(const Transform& transform, Planes input, Planes output) {
+  if (input.first.data() != output.first.data() || input.imag != nullptr ||
+      output.imag != nullptr || transform.domain == Domain::kComplex ||
+      transform.filter || !CanRunInPlace(transform)) {
+    return false;
+  }
+  const bool forward = transform.domain == Domain::kRealToComplex;
+  const Tensor& real = (forward ? input : output).first;
+  const Tensor& bins = (forward ? output : input).first;
+  const Axis& halved = transform.axes.back();
+  bool padded =
+      IsComplex(bins.dtype()) && RealDType(bins.dtype()) == real.dtype() &&
+      HasDistinctElements(bins.spec()) &&
+      real.shape()[halved.dim] == halved.length &&
+      bins.shape()[halved.dim] == halved.length / 2 + 1 &&
+      real.strides()[halved.dim] == 1 && bins.strides()[halved.dim] == 1;
+  for (int dim = 0; dim < real.rank(); ++dim) {
+    const int64_t extent = real.shape()[dim];
+    padded &= dim == halved.dim ||
+              (extent == bins.shape()[dim] &&
+               (extent == 1 || real.strides()[dim] == 2 * bins.strides()[dim]));
+  }
+  return padded;
 }
 
 bool Touches(absl::Span<const std::byte> bytes, Planes planes) {

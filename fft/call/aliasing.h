@@ -13,16 +13,22 @@
 
 namespace ndfft::internal {
 
-// Return InvalidArgument unless each element of an output has its own address.
+// Return InvalidArgument unless each element of an output has its own address,
+// and may be written.
 absl::Status CheckWritable(const TensorSpec& output);
 absl::Status CheckWritable(Planes output);
 
-// Whether `transform` may write the very view that it reads.
-bool CanRunInPlace(const Transform& transform);
+// Whether an input could be an output.
+bool IsWritable(Planes input);
 
-// Whether the input's range meets the output's, and `transform` cannot run in
-// place on them.
-bool NeedsCopy(const Transform& transform, Planes input, Planes output);
+// Whether their address ranges meet.
+bool Meet(Planes a, Planes b);
+
+// Whether they are the very same view, on which `transform` can run.
+bool IsInPlace(const Transform& transform, Planes input, Planes output);
+
+// Whether they are the two sides of a real transform in FFTW's padded layout.
+bool IsPaddedInPlace(const Transform& transform, Planes input, Planes output);
 
 // Whether `bytes` meet the range of a plane.
 bool Touches(absl::Span<const std::byte> bytes, Planes planes);

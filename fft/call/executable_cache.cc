@@ -17,9 +17,11 @@ namespace ndfft::internal {
 // Covers only what usually tells transforms apart. Equality covers the rest.
 size_t ExecutableCache::KeyHash::operator()(const Key& key) const {
   const Transform& transform = *key.transform;
-  return absl::HashOf(transform.input.shape, transform.input.strides,
-                      transform.output.shape, transform.input.element.bytes(),
-                      transform.inverse, transform.axes.back().length);
+  return absl::HashOf(
+      transform.input.shape, transform.input.strides, transform.output.shape,
+      transform.input.element.bytes(), transform.inverse,
+      transform.axes.back().length,
+      transform.filter ? transform.filter->operand.shape.back() : 0);
 }
 
 absl::StatusOr<std::shared_ptr<const Executable>> ExecutableCache::Get(

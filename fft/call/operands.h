@@ -3,12 +3,15 @@
 #ifndef NDFFT_FFT_CALL_OPERANDS_H_
 #define NDFFT_FFT_CALL_OPERANDS_H_
 
+#include <string>
 #include <string_view>
 
+#include "absl/container/inlined_vector.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "absl/types/span.h"
 #include "ndfft/fft/ir/element.h"
-#include "ndfft/fft/ir/executable.h"
+#include "ndfft/fft/ir/memory.h"
 #include "ndfft/fft/ir/transform.h"
 #include "ndfft/runtime/stream.h"
 #include "ndfft/tensor/dtype.h"
@@ -28,6 +31,21 @@ struct Planes {
   const Tensor* imag = nullptr;  // Null unless planar.
 };
 
+// A call's operands, in the order of SlotsOf.
+using Operands = absl::Span<const Planes>;
+using Slots = absl::InlinedVector<Slot, 3>;
+
+Slots SlotsOf(const Transform& transform);
+
+// `slot` is one of SlotsOf(transform), which may be const.
+template <typename T>
+auto& OperandIn(T& transform, Slot slot) {
+  // NOLINTBEGIN(bugprone-unchecked-optional-access): the caller's promise.
+  if (slot == Slot::kFilter) return transform.filter->operand;
+  return slot == Slot::kWindow ? transform.framing->window : transform.input;
+  // NOLINTEND(bugprone-unchecked-optional-access)
+}
+
 // Returns InvalidArgument unless both are on one stream.
 absl::Status CheckSameStream(const Tensor& a, std::string_view a_name,
                              const Tensor& b, std::string_view b_name);
@@ -41,8 +59,11 @@ Element ElementOf(Planes planes);
 // The type of the tensor that holds `element`, or of each plane.
 DType DTypeOf(Element element);
 
-// The type in which tensors of `dtype` are computed on. It is real.
-DType ComputeDType(DType dtype);
+// The type of one tensor for the same values: interleaved, if they are planar.
+DType TensorDTypeOf(Element element);
+
+// Such as "planar f32[2, 4]".
+std::string Describe(const Operand& operand);
 
 // As Operand::alignment has it.
 int AlignmentOf(Planes planes);
@@ -52,10 +73,16 @@ Operand OperandOf(Planes planes);
 // The operand of a new tensor.
 Operand RowMajorOperand(Element element, DimSpan shape);
 
-// Whether code compiled for `operand` can take `planes`, which have its shape.
+// Whether code compiled for `operand` can take `planes`, which have its values.
 bool HasLayout(Planes planes, const Operand& operand);
 
-Addresses AddressesOf(Planes input, Planes output);
+// Gives `transform`, whose axes are set, a new tensor as its output. Returns
+// InvalidArgument if that, or the padded array before it, has too many elements
+// to count safely.
+absl::Status SetOutput(Element element, DimSpan shape, Transform& transform);
+
+Addresses AddressesOf(const Transform& transform, Operands operands,
+                      Planes output);
 
 // Allocates a row-major Tensor or PlanarTensor for the values of `operand`.
 template <typename Result>

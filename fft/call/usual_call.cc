@@ -1,8 +1,8 @@
 #include "ndfft/fft/call/usual_call.h"
 
-#include "ndfft/fft/call/aliasing.h"
 #include "ndfft/fft/call/operands.h"
 #include "ndfft/fft/ir/element.h"
+#include "ndfft/fft/planner/planner.h"
 #include "ndfft/tensor/layout.h"
 
 namespace ndfft::internal {
@@ -26,6 +26,7 @@ UsualCall::Layout::Layout(const Operand& operand)
 
 UsualCall::UsualCall(Device device, const Transform& transform)
     : device_(device) {
+  if (SlotsOf(transform).size() != 1) return;
   for (const Operand* operand : {&transform.input, &transform.output}) {
     if (operand->element.parts == Parts::kPlanar ||
         ElementCount(operand->shape) == 0) {

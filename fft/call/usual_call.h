@@ -17,7 +17,7 @@ class UsualCall {
  public:
   UsualCall(Device device, const Transform& transform);
 
-  // Never true for a plan whose operands are planar or empty.
+  // Never true for a plan whose operands are several, planar or empty.
   bool Matches(const Tensor& input, const Tensor& output) const {
     const auto from = reinterpret_cast<uintptr_t>(input.data());
     const auto to = reinterpret_cast<uintptr_t>(output.data());
@@ -29,7 +29,8 @@ class UsualCall {
       return false;
     }
     const Stream& stream = input.stream();
-    return stream.device() == device_ && stream == output.stream();
+    return stream.device() == device_ && stream == output.stream() &&
+           !output.is_read_only();
   }
 
  private:

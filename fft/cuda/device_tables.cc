@@ -1,11 +1,14 @@
 #include "ndfft/fft/cuda/device_tables.h"
 
 #include <algorithm>
+#include <bit>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <set>
 #include <tuple>
 #include <utility>
+#include <variant>
 #include <vector>
 
 #include "absl/functional/function_ref.h"
@@ -21,7 +24,7 @@ namespace {
 
 using internal::HostTable;
 
-enum class Kind { kTwiddles, kChirp, kChirpSpectrum };
+enum class Kind { kTwiddles, kChirp, kChirpSpectrum, kWave };
 using Numbers = std::vector<int64_t>;
 
 // Row r - 1 of a stage holds the twiddles of its butterflies' point r. The
@@ -89,20 +92,32 @@ class Finder {
                 [&] { return Twiddles(sweep, precision_); });
   }
 
-  absl::StatusOr<const void*> ChirpOf(const internal::Port& port) {
-    if (!port.chirp) return nullptr;
+  // The chirp of `port`, or its own entries, or null if it has no table.
+  absl::StatusOr<const void*> TableOf(const internal::Port& port) {
+    const auto& entries = port.memory.table;
+    if (const auto* table = std::get_if<internal::ChirpSpectrum>(&entries)) {
+      Numbers key = {table->length, table->inputs, table->outputs};
+      key.insert(key.end(), table->factors.begin(), table->factors.end());
+      return Find(Kind::kChirpSpectrum, key,
+                  [&] { return ChirpSpectrumTable(*table, precision_); });
+    }
+    if (const auto* wave = std::get_if<internal::Wave>(&entries)) {
+      return Find(Kind::kWave,
+                  {wave->count, wave->start, wave->step, wave->period,
+                   std::bit_cast<int64_t>(wave->first_gain)},
+                  [&] { return WaveTable(*wave, precision_); });
+    }
+    if (!port.gains.chirp) return nullptr;
     const int64_t length = port.placement.length;
     return Find(Kind::kChirp, {length},
                 [&] { return ChirpTable(length, precision_); });
   }
 
-  absl::StatusOr<const void*> FilterOf(const internal::Sweep& sweep) {
-    if (!sweep.filter || !sweep.filter->table) return nullptr;
-    const internal::ChirpSpectrum& table = *sweep.filter->table;
-    Numbers key = {table.length, table.inputs, table.outputs};
-    key.insert(key.end(), table.factors.begin(), table.factors.end());
-    return Find(Kind::kChirpSpectrum, key,
-                [&] { return ChirpSpectrumTable(table, precision_); });
+  absl::Status Attach(const std::optional<internal::Port>& port,
+                      PortArguments& arguments) {
+    if (!port) return absl::OkStatus();
+    NDFFT_ASSIGN_OR_RETURN(arguments.table, TableOf(*port));
+    return absl::OkStatus();
   }
 
  private:
@@ -145,11 +160,13 @@ absl::Status AttachTables(const Driver& driver, const internal::Pass& pass,
   for (size_t s = 0; s < pass.sweeps.size(); ++s) {
     const internal::Sweep& sweep = pass.sweeps[s];
     SweepArguments& arguments = launch.sweeps[s];
-    NDFFT_ASSIGN_OR_RETURN(arguments.filter_table, finder.FilterOf(sweep));
-    NDFFT_ASSIGN_OR_RETURN(arguments.source.chirp,
-                           finder.ChirpOf(sweep.source));
-    NDFFT_ASSIGN_OR_RETURN(arguments.target.chirp,
-                           finder.ChirpOf(sweep.target));
+    NDFFT_RETURN_IF_ERROR(finder.Attach(sweep.filter, arguments.filter));
+    NDFFT_RETURN_IF_ERROR(finder.Attach(sweep.source, arguments.source));
+    NDFFT_RETURN_IF_ERROR(finder.Attach(sweep.target, arguments.target));
+    NDFFT_RETURN_IF_ERROR(
+        finder.Attach(sweep.source_weights, arguments.source_weights));
+    NDFFT_RETURN_IF_ERROR(
+        finder.Attach(sweep.target_weights, arguments.target_weights));
     NDFFT_ASSIGN_OR_RETURN(arguments.twiddles,
                            finder.TwiddlesOf(launch.config.sweeps[s]));
   }

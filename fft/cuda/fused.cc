@@ -12,11 +12,13 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
+#include "ndfft/fft/cpu/run/chirp_spectrum.h"
 #include "ndfft/fft/cuda/device_tables.h"
 #include "ndfft/fft/cuda/instance.h"
 #include "ndfft/fft/cuda/launch.h"
 #include "ndfft/fft/cuda/model/gpu_chip.h"
 #include "ndfft/fft/cuda/model/shape_search.h"
+#include "ndfft/fft/cuda/sum_launch.h"
 #include "ndfft/fft/ir/explain.h"
 #include "ndfft/fft/planner/planner.h"
 #include "ndfft/runtime/queue.h"
@@ -27,35 +29,24 @@ namespace {
 
 using internal::Addresses;
 using internal::Pass;
-using internal::Port;
 using internal::Program;
-using internal::Slot;
+using internal::Strides;
 
-char* Locate(const Addresses& addresses, Slot slot, int64_t byte_offset) {
-  const void* const slots[] = {addresses.input, addresses.output,
-                               addresses.second, addresses.scratch};
-  return static_cast<char*>(const_cast<void*>(slots[static_cast<int>(slot)])) +
-         byte_offset;
-}
-
-void* LocateImag(const Addresses& addresses, const Port& port) {
-  return port.slot == Slot::kInput ? const_cast<void*>(addresses.input_imag)
-                                   : addresses.output_imag;
-}
-
-Pointers PointersOf(const Pass& pass, const Addresses& addresses) {
-  const Port& source = pass.sweeps.front().source;
-  const Port& target = pass.sweeps.back().target;
-  Pointers pointers = {
-      .source = Locate(addresses, source.slot, source.byte_offset),
-      .source_imag = LocateImag(addresses, source),
-      .target = Locate(addresses, target.slot, target.byte_offset),
-      .target_imag = LocateImag(addresses, target),
-      .window = addresses.second};
+Pointers PointersOf(const Pass& pass, const Addresses& addresses,
+                    const Strides& turn) {
+  const internal::Memory& source = pass.sweeps.front().source.memory;
+  const internal::Memory& target = pass.sweeps.back().target.memory;
+  Pointers pointers = {.source = addresses.Real(source, turn.source),
+                       .source_imag = addresses.Imag(source, turn.source_imag),
+                       .target = addresses.Real(target, turn.target),
+                       .target_imag = addresses.Imag(target, turn.target_imag),
+                       .window = addresses.window};
   for (const internal::Sweep& sweep : pass.sweeps) {
-    if (!sweep.filter) continue;
-    pointers.filter =
-        Locate(addresses, Slot::kScratch, sweep.filter->byte_offset);
+    for (const auto* factor : {&sweep.source_weights, &sweep.filter}) {
+      if (*factor && FactorRole(**factor) == &Strides::filter) {
+        pointers.filter = addresses.Real((*factor)->memory, turn.filter);
+      }
+    }
   }
   return pointers;
 }
@@ -75,6 +66,7 @@ class FusedExecutable final : public internal::Executable {
         shapes_(shapes.begin(), shapes.end()) {}
 
   absl::Status Prepare() {
+    NDFFT_RETURN_IF_ERROR(CheckChirpSpectra(program_));
     std::vector<KernelSource> sources;
     for (size_t i = 0; i < shapes_.size(); ++i) {
       const Pass& pass = program_.passes[i];
@@ -84,6 +76,9 @@ class FusedExecutable final : public internal::Executable {
       chain_bytes_ =
           std::max(chain_bytes_, launch.counter_bytes + launch.ring_bytes);
       sources.push_back(InstanceOf(launch.config));
+    }
+    for (const internal::Sum& sum : program_.sums) {
+      sources.push_back(InstanceOf(sums_.emplace_back(PlanLaunch(sum)).config));
     }
     NDFFT_ASSIGN_OR_RETURN(kernels_, driver_.Load(sources));
     if (!std::ranges::all_of(tables_, &DeviceTable::permanent)) {
@@ -97,22 +92,10 @@ class FusedExecutable final : public internal::Executable {
     const absl::Cleanup keep_tables = [&] {
       if (kept_by_work_) internal::KeepForThisWork(stream, kept_by_work_);
     };
-    for (size_t i = 0; i < launches_.size(); ++i) {
-      const Launch& launch = launches_[i];
-      Pointers pointers = PointersOf(program_.passes[i], addresses);
-      if (launch.config.chained) {
-        char* chain = Locate(addresses, Slot::kScratch, program_.scratch_bytes);
-        NDFFT_RETURN_IF_ERROR(
-            driver_.Zero(stream, chain, launch.counter_bytes));
-        pointers.counters = reinterpret_cast<int*>(chain);
-        pointers.rings = chain + launch.counter_bytes;
-      }
-      const void* arguments[] = {&pointers, &launch.tiles, launch.loops.data(),
-                                 launch.sweeps.data()};
-      NDFFT_RETURN_IF_ERROR(
-          kernels_[i](stream, launch.grid, const_cast<void**>(arguments)));
-    }
-    return absl::OkStatus();
+    return ForEachTurn(program_, [&](internal::Task task, const Strides& turn) {
+      return task.is_sum ? RunSum(task.index, stream, addresses, turn)
+                         : RunPass(task.index, stream, addresses, turn);
+    });
   }
 
   size_t workspace_bytes() const override {
@@ -128,21 +111,58 @@ class FusedExecutable final : public internal::Executable {
   std::string Explain() const override {
     std::string text =
         absl::StrCat("fused GPU kernels for sm_", driver_.limits().sm, "\n");
-    for (size_t i = 0; i < shapes_.size(); ++i) {
-      absl::StrAppend(
-          &text, "pass ", i + 1, ": ", internal::Explain(program_.passes[i]),
-          shapes_[i].tile.chained ? ", chained through L2" : "", "; ",
-          absl::StrJoin(shapes_[i].sweeps, ", then ", AppendShape), "\n");
+    for (const internal::Round& round : program_.rounds) {
+      for (const auto [is_sum, i] : round) {
+        absl::StrAppend(
+            &text, is_sum ? "sum " : "pass ", i + 1, ": ",
+            is_sum ? internal::Explain(program_.sums[i]) : ExplainPass(i),
+            "\n");
+      }
     }
     return text;
   }
 
  private:
+  absl::Status RunPass(size_t i, const Stream& stream,
+                       const Addresses& addresses, const Strides& turn) const {
+    const Launch& launch = launches_[i];
+    Pointers pointers = PointersOf(program_.passes[i], addresses, turn);
+    if (launch.config.chained) {
+      char* chain =
+          static_cast<char*>(addresses.scratch) + program_.scratch_bytes;
+      NDFFT_RETURN_IF_ERROR(driver_.Zero(stream, chain, launch.counter_bytes));
+      pointers.counters = reinterpret_cast<int*>(chain);
+      pointers.rings = chain + launch.counter_bytes;
+    }
+    const void* arguments[] = {&pointers, &launch.tiles, launch.loops.data(),
+                               launch.sweeps.data()};
+    return kernels_[i](stream, launch.grid, const_cast<void**>(arguments));
+  }
+
+  absl::Status RunSum(size_t i, const Stream& stream,
+                      const Addresses& addresses, const Strides& turn) const {
+    const SumLaunch& launch = sums_[i];
+    const SumPointers pointers =
+        gpu::PointersOf(program_.sums[i], addresses, turn);
+    const void* arguments[] = {&pointers, &launch.arguments, &launch.overlap,
+                               launch.loops.data()};
+    return kernels_[launches_.size() + i](stream, launch.grid,
+                                          const_cast<void**>(arguments));
+  }
+
+  std::string ExplainPass(size_t i) const {
+    return absl::StrCat(
+        internal::Explain(program_.passes[i]),
+        shapes_[i].tile.chained ? ", chained through L2" : "", "; ",
+        absl::StrJoin(shapes_[i].sweeps, ", then ", AppendShape));
+  }
+
   const Driver& driver_;
   Program program_;
   std::vector<PassShape> shapes_;
   std::vector<Launch> launches_;
-  std::vector<Driver::Launcher> kernels_;
+  std::vector<SumLaunch> sums_;
+  std::vector<Driver::Launcher> kernels_;  // Those of the passes come first.
   DeviceTables tables_;
   std::shared_ptr<const DeviceTables> kept_by_work_;  // Unless all stay.
   int64_t chain_bytes_ = 0;

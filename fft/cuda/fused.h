@@ -10,7 +10,7 @@
 #include "ndfft/fft/cuda/driver.h"
 #include "ndfft/fft/cuda/model/shape.h"
 #include "ndfft/fft/ir/executable.h"
-#include "ndfft/fft/ir/pass.h"
+#include "ndfft/fft/ir/program.h"
 #include "ndfft/fft/ir/transform.h"
 
 namespace ndfft::gpu {

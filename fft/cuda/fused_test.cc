@@ -22,9 +22,9 @@ namespace {
 
 using internal::Axis;
 using internal::Operand;
+using internal::Shape;
 using internal::Transform;
 using testing::kEmulatedGpu;
-using Shape = absl::InlinedVector<int64_t, 6>;
 
 constexpr Parts kReal = Parts::kReal;
 constexpr Domain kToComplex = Domain::kRealToComplex;
@@ -38,11 +38,6 @@ Operand Dense(const Shape& shape, Parts parts = Parts::kInterleaved) {
   }
   if (parts == Parts::kPlanar) operand.imag_strides = operand.strides;
   return operand;
-}
-
-Operand Strided(const Shape& shape, const Shape& strides,
-                Parts parts = Parts::kInterleaved) {
-  return {{Precision::kF32, parts}, shape, strides};
 }
 
 Transform Complex(const Shape& shape, std::initializer_list<int> dims) {
@@ -67,12 +62,36 @@ Transform Convolution(const Shape& shape, const Shape& taps, int axes,
       .domain = parts == kReal ? kToComplex : Domain::kComplex,
       .input = Dense(shape, parts),
       .output = Dense(shape, parts),
-      .filter = internal::Filter{Dense(taps, parts), true}};
+      .filter =
+          internal::Filter{.operand = Dense(taps, parts), .reversed = true}};
   for (int dim = static_cast<int>(shape.size()) - axes; dim < std::ssize(shape);
        ++dim) {
     transform.axes.push_back({.dim = dim,
                               .length = shape[dim] + taps[dim] - 1,
                               .output_first = (taps[dim] - 1) / 2});
+  }
+  return transform;
+}
+
+Transform Cosine(const Shape& shape, std::initializer_list<int> dims,
+                 const internal::Cosine& cosine) {
+  Transform transform = Complex(shape, dims);
+  transform.input = transform.output = Dense(shape, kReal);
+  transform.cosine = cosine;
+  return transform;
+}
+
+Transform Framed(bool cuts, bool joins) {
+  const Operand signal = Dense({50}, kReal);
+  Transform transform = {
+      .domain = cuts ? kToComplex : kToReal,
+      .axes = {{1, 20}},
+      .input = cuts ? signal : Dense({9, 11}),
+      .output = joins ? signal : Dense({9, 11}, Parts::kPower),
+      .framing = {{Dense({18}, kReal), 6, 10, cuts, !cuts, cuts, joins}}};
+  if (cuts && joins) {
+    transform.filter = {internal::Filter::Kind::kResponse,
+                        Dense({9, 11}, kReal)};
   }
   return transform;
 }
@@ -85,11 +104,13 @@ Transform With(Transform transform,
 
 using Wish = bool (*)(const PassConfig&);
 
+bool Any(const PassConfig&) { return true; }
+
 struct Case {
   std::string name;
   Transform transform;
   // Some pass has a shape of this kind, and runs in it.
-  Wish wish = [](const PassConfig&) { return true; };
+  Wish wish = Any;
   bool in_double = false;
 };
 
@@ -126,12 +147,24 @@ std::vector<Case> LoneSweeps() {
        [](const PassConfig& c) { return c.sweeps[0].source.paired; }},
       {"RealOutputColumns", With(Real(kToReal, {30, 9}, {0}),
                                  [](Transform& t) { t.edge_weight = 2; })},
-      {"Spectrogram",
-       {.domain = kToComplex,
-        .axes = {{1, 20}},
-        .input = Strided({9, 50}, {0, 1}, kReal),
-        .output = Dense({9, 11}, Parts::kPower),
-        .framing = internal::Framing{.dim = 0, .hop = 6, .padding = 10}}},
+      {"Centered", With(Complex({3, 15}, {1}),
+                        [](Transform& t) {
+                          t.axes[0].input_centered = t.axes[0].output_centered =
+                              true;
+                        })},
+      {"Spectrogram", Framed(/*cuts=*/true, /*joins=*/false)},
+      {"JoinedFrames", Framed(/*cuts=*/false, /*joins=*/true)},
+      {"SpectrogramGradient", Framed(/*cuts=*/true, /*joins=*/true)},
+      {"CosineOne", Cosine({3, 13}, {1}, {1, false, 1.5, 0.75})},
+      {"SineTwo", Cosine({3, 48}, {1}, {2, true})},
+      {"CosineThreeOfAPrime", Cosine({3, 37}, {1}, {3, false, 1.5}), Any, true},
+      {"CosineFourColumns", Cosine({20, 9}, {0}, {4})},
+      {"SummedResponse", With(Real(kToComplex, {70, 12}, {1}),
+                              [](Transform& t) {
+                                t.filter = {internal::Filter::Kind::kSignal,
+                                            t.input, true};
+                                t.output = Dense({1, 7});
+                              })},
       {"RealConvolution", Convolution({3, 40}, {3, 9}, 1, kReal)},
       {"Zeros", With(Complex({3, 4}, {1}),
                      [](Transform& t) { t.input = Dense({3, 0}); })},
@@ -151,6 +184,8 @@ std::vector<Case> SeveralSweeps() {
       {"Cubes", Complex({3, 4, 6, 5}, {1, 2, 3}), Joins<3, false>},
       {"PlaneConvolution",
        Convolution({10, 12}, {3, 3}, 2, Parts::kInterleaved), Joins<3, false>},
+      {"CosinePlanes", Cosine({5, 12, 20}, {1, 2}, {2}), Joins<2, false>},
+      {"LongSineThree", Cosine({1, 6000}, {1}, {3, true}), lone},
       {"Long", Complex({1, 3600}, {1}), lone, true},
       {"LongReal", Real(kToComplex, {1, 6000}, {1}), lone},
       {"LongRealOutput", Real(kToReal, {1, 6000}, {1}), lone},
@@ -185,18 +220,21 @@ void ExpectAgreement(const Transform& transform,
   const size_t inputs = Reals(transform.input);
   const size_t outputs = Reals(transform.output);
   const std::vector<T> input = RandomValues<T>(inputs, 1);
-  const std::vector<T> second = RandomValues<T>(inputs, 2);
+  const std::vector<T> second = RandomValues<T>(
+      std::max(inputs, transform.filter ? Reals(transform.filter->operand) : 0),
+      2);
   std::vector<T> expected(outputs);
   std::vector<T> output(outputs);
   std::vector<T> scratch =
       RandomValues<T>(kernels.workspace_bytes() / sizeof(T), 3);
-  const absl::Status status =
-      kernels.Run(*Stream::Create(Device::Cpu()),
-                  {input.data(), &input[inputs / 2], output.data(),
-                   &output[outputs / 2], second.data(), scratch.data()});
+  const absl::Status status = kernels.Run(
+      *Stream::Create(Device::Cpu()),
+      {input.data(), &input[inputs / 2], output.data(), &output[outputs / 2],
+       second.data(), second.data(), scratch.data()});
   ASSERT_TRUE(status.ok()) << status;
   Interpret(program, {input.data(), &input[inputs / 2], expected.data(),
-                      &expected[outputs / 2], second.data(), scratch.data()});
+                      &expected[outputs / 2], second.data(), second.data(),
+                      scratch.data()});
   double error = 0;
   double norm = 0;
   for (size_t i = 0; i < outputs; ++i) {

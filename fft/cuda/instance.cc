@@ -28,9 +28,12 @@ std::string Cast(const char* type, Enum value) {
 std::string Literal(Precision value) { return Cast("Precision", value); }
 std::string Literal(Parts value) { return Cast("Parts", value); }
 std::string Literal(Domain value) { return Cast("Domain", value); }
+std::string Literal(Part value) { return Cast("Part", value); }
+std::string Literal(Supply value) { return Cast("Supply", value); }
 std::string Literal(Space value) { return Cast("Space", value); }
 
 std::string Literal(const Element& element);
+std::string Literal(const RunConfig& run);
 std::string Literal(const PortConfig& port);
 std::string Literal(const Exchange& exchange);
 std::string Literal(const Stage& stage);
@@ -53,11 +56,19 @@ std::string Literal(const Element& element) {
   return Braced(precision, parts);
 }
 
+std::string Literal(const RunConfig& run) {
+  const auto& [low, slope, part, based, ends, negated] = run;
+  return Braced(low, slope, part, based, ends, negated);
+}
+
 std::string Literal(const PortConfig& port) {
-  const auto& [element, space, stride, reach, across, paired, bounded, shifted,
-               tailed, split, mirrored, framed, edged, conjugate, chirp] = port;
-  return Braced(element, space, stride, reach, across, paired, bounded, shifted,
-                tailed, split, mirrored, framed, edged, conjugate, chirp);
+  const auto& [element, space, supply, stride, reach, across, paired, split,
+               mirrored, framed, overhangs, edged, real_edges, conjugate, chirp,
+               run_count, runs] = port;
+  if (run_count == 0) return "{}";  // It holds nothing, whatever else it says.
+  return Braced(element, space, supply, stride, reach, across, paired, split,
+                mirrored, framed, overhangs, edged, real_edges, conjugate,
+                chirp, run_count, absl::MakeConstSpan(runs, run_count));
 }
 
 std::string Literal(const Exchange& exchange) {
@@ -72,11 +83,12 @@ std::string Literal(const Stage& stage) {
 
 std::string Literal(const SweepConfig& sweep) {
   const auto& [domain, points, threads, lines, first_loop, loops, source,
-               target, filtered, twiddled, scaled, natural_pitch, real_twiddles,
-               stage_count, stages] = sweep;
+               target, source_weights, filter, target_weights, filtered,
+               twiddled, scaled, natural_pitch, real_twiddles, stage_count,
+               stages] = sweep;
   return Braced(domain, points, threads, lines, first_loop, loops, source,
-                target, filtered, twiddled, scaled, natural_pitch,
-                real_twiddles, stage_count,
+                target, source_weights, filter, target_weights, filtered,
+                twiddled, scaled, natural_pitch, real_twiddles, stage_count,
                 absl::MakeConstSpan(stages, stage_count));
 }
 
@@ -88,12 +100,28 @@ std::string Literal(const PassConfig& pass) {
                 absl::MakeConstSpan(sweeps, sweep_count));
 }
 
+std::string Literal(const SumConfig& sum) {
+  const auto& [precision, wide, terms, weights, target, weighted, gained,
+               conjugate_terms, conjugate_weights, accumulates, inverts, runs,
+               loops, points, shares] = sum;
+  return Braced(precision, wide, terms, weights, target, weighted, gained,
+                conjugate_terms, conjugate_weights, accumulates, inverts, runs,
+                loops, points, shares);
+}
+
 }  // namespace
 
 KernelSource InstanceOf(const PassConfig& config) {
   return {.files = kFiles,
           .header = "ndfft/fft/cuda/kernel/pass.h",
           .instance = absl::StrCat("ndfft::gpu::RunPass<ndfft::gpu::PassConfig",
+                                   Literal(config), ">")};
+}
+
+KernelSource InstanceOf(const SumConfig& config) {
+  return {.files = kFiles,
+          .header = "ndfft/fft/cuda/kernel/sum.h",
+          .instance = absl::StrCat("ndfft::gpu::RunSum<ndfft::gpu::SumConfig",
                                    Literal(config), ">")};
 }
 

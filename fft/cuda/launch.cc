@@ -4,56 +4,37 @@
 #include <cstdint>
 #include <cstdlib>
 #include <numbers>
+#include <optional>
 
-#include "absl/numeric/bits.h"
 #include "ndfft/fft/cuda/exchange.h"
 #include "ndfft/fft/cuda/model/cost_model.h"
+#include "ndfft/fft/cuda/model/port_class.h"
 #include "ndfft/fft/cuda/model/tiling.h"
+#include "ndfft/fft/cuda/spelling.h"
+#include "ndfft/fft/ir/program.h"
 
 namespace ndfft::gpu {
 namespace {
 
 using internal::Count;
 using internal::Loop;
-using internal::Loops;
 using internal::Pass;
 using internal::Port;
-using internal::Strides;
 using internal::Sweep;
 
-// Narrow indices leave room for the last, partial tile, and positions for the
-// products by which twiddles are reduced.
-constexpr double kNarrowIndices = 0x1p31 - 0x1p24;
-constexpr int64_t kNarrowPositions = 1 << 28;
-
-Scalar Both(double value) { return {value, static_cast<float>(value)}; }
-
-// Rounding the reciprocal up to 32 bits makes every quotient of 31 bits exact
-// (Granlund and Montgomery).
-LoopArguments Spell(const Loop& loop, bool over_items) {
-  const auto extent =
-      static_cast<uint64_t>(std::min<int64_t>(loop.extent, 1U << 31));
-  const auto shift = static_cast<unsigned>(31 + absl::bit_width(extent - 1));
-  const Strides& by = loop.strides;
-  return {.extent = loop.extent,
-          .multiplier =
-              static_cast<unsigned>(DivideUp(uint64_t{1} << shift, extent)),
-          .shift = shift,
-          .strides = {by.source, by.source_imag, by.target, by.target_imag,
-                      by.filter, by.phase, by.origin, over_items ? 1 : 0}};
+PortArguments Spell(const Port& port, const TiledPort& tiled) {
+  PortArguments arguments = gpu::Spell(port);
+  arguments.stride = tiled.stride;
+  return arguments;
 }
 
-PortArguments Spell(const Port& port, const TiledPort& tiled) {
-  const internal::Placement& at = port.placement;
-  return {.stride = tiled.stride,
-          .imag_stride = port.imag_stride,
-          .length = at.length,
-          .step = at.step,
-          .first = at.first,
-          .head = at.head,
-          .tail = at.tail,
-          .mirror = at.mirror,
-          .edge_weight = static_cast<float>(at.edge_weight)};
+PortArguments Spell(const std::optional<Port>& factor) {
+  return factor ? gpu::Spell(*factor) : PortArguments{};
+}
+
+PortConfig ConfigOf(const std::optional<Port>& factor, int64_t points,
+                    bool packed = false) {
+  return factor ? ClassifyFactor(*factor, points, packed) : PortConfig{};
 }
 
 // UnpackSpectrum doubles its results.
@@ -68,40 +49,15 @@ SweepArguments Spell(const Sweep& sweep, const TiledSweep& tiled,
   return {
       .source = Spell(sweep.source, tiled.source),
       .target = Spell(sweep.target, tiled.target),
+      .source_weights = Spell(sweep.source_weights),
+      .filter = Spell(sweep.filter),
+      .target_weights = Spell(sweep.target_weights),
       .lines = lines,
-      .filter_stride = sweep.filter ? sweep.filter->stride : 0,
       .twiddle_length = roots,
       .twiddle_quarters = 4 / static_cast<float>(roots),
       .twiddle_angle = Both(std::numbers::pi / 2 / static_cast<double>(roots)),
       .scale = Both(ScaleOf(sweep)),
       .parts = static_cast<int>(DivideUp<int64_t>(lines, shape.lines))};
-}
-
-bool NeedsWideIndices(const Sweep& sweep, const Loops& outer) {
-  const auto spans = [&](int64_t Strides::* role, int64_t stride,
-                         int64_t entries) {
-    double span =
-        std::abs(static_cast<double>(stride)) * static_cast<double>(entries);
-    for (const Loops* loops : {&outer, &sweep.inner}) {
-      for (const Loop& loop : *loops) {
-        span += std::abs(static_cast<double>(loop.strides.*role)) *
-                static_cast<double>(loop.extent - 1);
-      }
-    }
-    return span >= kNarrowIndices;
-  };
-  const auto wide = [&](const Port& port, int64_t Strides::* real,
-                        int64_t Strides::* imag) {
-    const int64_t entries = port.placement.head + port.placement.tail;
-    return std::max(port.placement.length, entries) >= kNarrowPositions ||
-           spans(real, port.stride, entries) ||
-           spans(imag, port.imag_stride, entries);
-  };
-  return wide(sweep.source, &Strides::source, &Strides::source_imag) ||
-         wide(sweep.target, &Strides::target, &Strides::target_imag) ||
-         spans(&Strides::filter, sweep.filter ? sweep.filter->stride : 0,
-               sweep.length) ||
-         sweep.twiddle_length >= kNarrowPositions;
 }
 
 // The stages of one DFT, whose twiddles start at `table`. Returns their end.
@@ -134,17 +90,22 @@ void SeatStages(SweepConfig& sweep) {
 
 SweepConfig Configure(const Sweep& sweep, const TiledSweep& tiled,
                       const SweepShape& shape) {
-  SweepConfig config = {.domain = sweep.domain,
-                        .points = ComplexPoints(sweep),
-                        .threads = shape.threads,
-                        .lines = shape.lines,
-                        .loops = static_cast<int>(tiled.loops.size()),
-                        .source = tiled.source.config,
-                        .target = tiled.target.config,
-                        .filtered = sweep.filter.has_value(),
-                        .twiddled = sweep.twiddle_length != 0,
-                        .scaled = ScaleOf(sweep) != 1,
-                        .stage_count = 0};
+  SweepConfig config = {
+      .domain = sweep.domain,
+      .points = ComplexPoints(sweep),
+      .threads = shape.threads,
+      .lines = shape.lines,
+      .loops = static_cast<int>(tiled.loops.size()),
+      .source = tiled.source.config,
+      .target = tiled.target.config,
+      .source_weights = ConfigOf(sweep.source_weights, sweep.source_points(),
+                                 sweep.real_source()),
+      .filter = ConfigOf(sweep.filter, sweep.bins()),
+      .target_weights = ConfigOf(sweep.target_weights, sweep.target_points()),
+      .filtered = sweep.filter.has_value(),
+      .twiddled = sweep.twiddle_length != 0,
+      .scaled = ScaleOf(sweep) != 1,
+      .stage_count = 0};
   const Radices& radices = shape.radices;
   int table = AppendStages(radices, 0, config);
   if (config.filtered) {
@@ -204,7 +165,7 @@ Launch PlanLaunch(const Pass& pass, const PassShape& shape,
       .outer_loops = static_cast<int>(tiling.outer.size()),
       .sweep_count = static_cast<int>(pass.sweeps.size())};
   for (const Loop& loop : tiling.outer) {
-    launch.loops.push_back(Spell(loop, false));
+    launch.loops.push_back(Spell(loop));
   }
   for (int s = 0; s < config.sweep_count; ++s) {
     const Sweep& sweep = pass.sweeps[s];
@@ -217,7 +178,8 @@ Launch PlanLaunch(const Pass& pass, const PassShape& shape,
                  LayOutExchanges(config.sweeps[s], ComplexBytes(pass.precision),
                                  SharedBudget(limits, shape.resident_blocks)));
     for (int i = 0; i < std::ssize(tiled.loops); ++i) {
-      launch.loops.push_back(Spell(tiled.loops[i], i == tiled.item_loop));
+      launch.loops.push_back(Spell(tiled.loops[i]));
+      launch.loops.back().strides.item = i == tiled.item_loop ? 1 : 0;
     }
     launch.sweeps.push_back(Spell(sweep, tiled, shape.sweeps[s]));
   }

@@ -7,7 +7,26 @@
 
 namespace ndfft::internal {
 
-enum class Precision { kF16, kBF16, kF32, kF64 };
+// The type of a real number in memory. Integers are only loaded.
+enum class Precision { kF16, kBF16, kF32, kF64, kI8, kU8, kI16, kU16 };
+
+constexpr int BytesOf(Precision precision) {
+  switch (precision) {
+    case Precision::kI8:
+    case Precision::kU8:
+      return 1;
+    case Precision::kF16:
+    case Precision::kBF16:
+    case Precision::kI16:
+    case Precision::kU16:
+      return 2;
+    case Precision::kF32:
+      return 4;
+    case Precision::kF64:
+      break;
+  }
+  return 8;
+}
 
 enum class Parts {
   kReal,         // Loads with a zero imaginary part; stores the real part.
@@ -22,21 +41,31 @@ struct Element {
 
   // The size of what a stride of 1 steps over.
   constexpr int bytes() const {
-    const int real = precision == Precision::kF64   ? 8
-                     : precision == Precision::kF32 ? 4
-                                                    : 2;
-    return parts == Parts::kInterleaved ? 2 * real : real;
+    return BytesOf(precision) * (parts == Parts::kInterleaved ? 2 : 1);
   }
 
   bool operator==(const Element&) const = default;
 };
 
-// The precision of arithmetic, tables and intermediates.
+// The least precision in which to compute on `stored` values.
 constexpr Precision ComputePrecision(Precision stored) {
   return stored == Precision::kF64 ? Precision::kF64 : Precision::kF32;
 }
 
 inline constexpr int kMostSweeps = 3;  // In one pass.
+
+// What of a point an entry holds. The last two are for real elements.
+enum class Part { kBoth, kReal, kImag };
+
+inline constexpr int kMostRuns = 4;  // In one placement.
+
+// An envelope of windows up to this has no reciprocal, as for torch.istft.
+inline constexpr double kLeastEnvelope = 1e-11;
+
+template <typename Real>
+constexpr Real Reciprocal(Real envelope) {
+  return envelope <= static_cast<Real>(kLeastEnvelope) ? 0 : 1 / envelope;
+}
 
 enum class Domain {
   kComplex,        // n complex points to n.

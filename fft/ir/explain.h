@@ -7,6 +7,7 @@
 #include <string>
 
 #include "ndfft/fft/ir/pass.h"
+#include "ndfft/fft/ir/sum.h"
 
 namespace ndfft::internal {
 
@@ -19,6 +20,7 @@ int64_t BytesMoved(const Pass& pass);
 
 // One line, such as "input -> 8 x (real 64, 64) -> output, 266240 bytes moved".
 std::string Explain(const Pass& pass);
+std::string Explain(const Sum& sum);
 
 }  // namespace ndfft::internal
 

@@ -47,8 +47,7 @@ Complex<double> RootByOctant(int64_t k, int64_t n, const AngleFunction& angle) {
 
 }  // namespace
 
-absl::StatusOr<HostMemory> HostMemory::Allocate(size_t bytes) {
-  constexpr size_t kLine = 64;
+absl::Status HostMemory::CheckSize(size_t bytes) {
   const size_t limit = cpu::ProcessWide(
       [] { return sysconf(_SC_PHYS_PAGES) / 4 * getpagesize(); });
   if (bytes > limit) {
@@ -57,6 +56,12 @@ absl::StatusOr<HostMemory> HostMemory::Allocate(size_t bytes) {
         "a quarter of this machine's memory",
         bytes, limit));
   }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<HostMemory> HostMemory::Allocate(size_t bytes) {
+  constexpr size_t kLine = 64;
+  NDFFT_RETURN_IF_ERROR(CheckSize(bytes));
   NDFFT_ASSIGN_OR_RETURN(void* const data,
                          cpu::DefaultHostAllocator().AllocateUncached(
                              (bytes / kLine + 1) * kLine));
@@ -114,6 +119,17 @@ absl::StatusOr<HostTable> ChirpTable(int64_t length, Precision precision) {
     if (p > 0) table.Set(length - p, Scaled(value, mirror_sign));
     square += 2 * p + 1;
     if (square >= 2 * length) square -= 2 * length;
+  }
+  return table;
+}
+
+absl::StatusOr<HostTable> WaveTable(const Wave& wave, Precision precision) {
+  NDFFT_ASSIGN_OR_RETURN(HostTable table,
+                         HostTable::Allocate(wave.count, precision));
+  NDFFT_ASSIGN_OR_RETURN(const Roots roots, Roots::Create(wave.period));
+  table.Set(0, Scaled(roots(wave.start), wave.first_gain));
+  for (int64_t p = 1; p < wave.count; ++p) {
+    table.Set(p, roots(wave.start + p * wave.step));
   }
   return table;
 }

@@ -8,8 +8,10 @@
 #include <cstdlib>
 #include <memory>
 
+#include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "ndfft/fft/ir/element.h"
+#include "ndfft/fft/ir/memory.h"
 #include "ndfft/fft/math/complex.h"
 
 namespace ndfft::internal {
@@ -22,6 +24,9 @@ class HostMemory {
   // Uninitialized memory, or ResourceExhausted. More than a quarter of the
   // machine's memory is refused: the system might promise it and fail later.
   static absl::StatusOr<HostMemory> Allocate(size_t bytes);
+
+  // The refusal of Allocate for a size beyond the limit.
+  static absl::Status CheckSize(size_t bytes);
 
   std::byte* data() const { return data_.get(); }
   size_t bytes() const { return bytes_; }
@@ -99,6 +104,9 @@ class Roots {
 
 // exp(-pi i p^2 / length) for p from 0 to length - 1, or ResourceExhausted.
 absl::StatusOr<HostTable> ChirpTable(int64_t length, Precision precision);
+
+// The entries that `wave` describes, or ResourceExhausted.
+absl::StatusOr<HostTable> WaveTable(const Wave& wave, Precision precision);
 
 }  // namespace ndfft::internal
 

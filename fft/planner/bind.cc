@@ -3,69 +3,101 @@
 #include <algorithm>
 #include <cstdint>
 #include <cstdlib>
+#include <numeric>
+#include <optional>
 #include <utility>
 
 #include "absl/types/span.h"
-#include "ndfft/fft/ir/pass.h"
-#include "ndfft/fft/ir/transform.h"
-#include "ndfft/fft/planner/axis_steps.h"
+#include "ndfft/fft/ir/program.h"
 #include "ndfft/fft/planner/sort_by.h"
 
 namespace ndfft::internal {
 namespace {
 
-constexpr int64_t Strides::* kRoles[] = {
-    &Strides::source,      &Strides::source_imag, &Strides::target,
-    &Strides::target_imag, &Strides::filter,      &Strides::phase,
-    &Strides::origin};
-
-int64_t At(const Shape& strides, int dim) {
-  return strides.empty() ? 0 : strides[dim];
-}
-
 bool Touches(absl::Span<const Step> steps, int dim) {
   return std::ranges::find(steps, dim, &Step::dim) != steps.end();
 }
 
-bool FiltersFromScratch(const Step& step) {
-  return step.sweep.filter && !step.sweep.filter->table;
+bool ReadsFilter(const Step& step) {
+  const auto reads = [](const std::optional<Port>& port) {
+    return port && port->memory.slot == Slot::kFilter;
+  };
+  return reads(step.sweep.filter) || reads(step.sweep.source_weights);
 }
 
-// The strides of one entry along `dim`, between two views.
-Strides StridesAlong(int dim, const View& source, const View& target,
-                     const View& filter) {
-  return {.source = source.operand.strides[dim],
-          .source_imag = At(source.operand.imag_strides, dim),
-          .target = target.operand.strides[dim],
-          .target_imag = At(target.operand.imag_strides, dim),
-          .filter = At(filter.operand.strides, dim)};
+// The views that a loop moves through.
+struct Track {
+  const View& source;
+  const View& target;
+  const View* filter;  // May be null.
+
+  // `shift` takes a view to what one step adds in it.
+  template <typename Function>
+  Strides By(const Function& shift) const {
+    const View::Shift from = shift(source);
+    const View::Shift to = shift(target);
+    return {.source = from.real,
+            .source_imag = from.imag,
+            .target = to.real,
+            .target_imag = to.imag,
+            .filter = filter == nullptr ? 0 : shift(*filter).real};
+  }
+
+  Strides Along(int dim) const {
+    Strides strides = By([&](const View& view) { return view.Stride(dim); });
+    if (source.frames && dim == source.rank() - 2) {
+      strides.origin = source.frames->hop;
+    }
+    return strides;
+  }
+
+  Loops Turns(const Shape& extents) const {
+    Loops loops;
+    for (size_t i = 0; i < extents.size(); ++i) {
+      loops.push_back({extents[i], By([&](const View& view) {
+                         return i < view.turns.size() ? view.turns[i]
+                                                      : View::Shift{};
+                       })});
+    }
+    return loops;
+  }
+};
+
+const View* Optional(const std::optional<View>& view, bool used = true) {
+  return view && used ? &*view : nullptr;
 }
 
 void Attach(Port& port, const View& view, int dim) {
-  port.slot = view.slot;
-  port.byte_offset = view.byte_offset;
-  port.alignment = view.operand.alignment;
-  port.element = view.operand.element;
-  port.imag_stride = port.stride * At(view.operand.imag_strides, dim);
-  port.stride *= view.operand.strides[dim];
+  const int64_t entries = port.memory.stride;
+  port.memory = MemoryOf(view);
+  port.memory.stride = entries * view.Stride(dim).real;
+  port.memory.imag_stride = entries * view.Stride(dim).imag;
+  port.gains.conjugate ^= view.conjugate;
 }
 
 // Turns a step's strides from entries into elements.
-Sweep BindStep(const Step& step, const View& source, const View& target,
-               const View& filter) {
+Sweep BindStep(const Step& step, const Track& track, const View* window,
+               Precision precision) {
   Sweep sweep = step.sweep;
-  Attach(sweep.source, source, step.dim);
-  Attach(sweep.target, target, step.dim);
-  Strides unit = StridesAlong(step.dim, source, target, filter);
-  if (sweep.filter && sweep.filter->table) {
-    unit.filter = 1;
-  } else if (sweep.filter) {
-    sweep.filter->byte_offset = filter.byte_offset;
-    sweep.filter->stride = unit.filter;
+  Attach(sweep.source, track.source, step.dim);
+  Attach(sweep.target, track.target, step.dim);
+  bool phased = sweep.twiddle_length != 0 || sweep.source.placement.step > 1 ||
+                sweep.target.placement.step > 1;
+  for (std::optional<Port>* factor :
+       {&sweep.source_weights, &sweep.filter, &sweep.target_weights}) {
+    if (!*factor) continue;
+    Port& port = **factor;
+    phased |= port.placement.step > 1;
+    if (port.memory.slot == Slot::kTable) {
+      port.memory.element = {precision};
+      port.memory.alignment = kFullAlignment;
+    } else if (port.memory.slot == Slot::kWindow) {
+      Attach(port, *window, 0);
+    } else {
+      Attach(port, *track.filter, step.dim);
+    }
   }
-  const bool phased = sweep.twiddle_length != 0 ||
-                      sweep.source.placement.step > 1 ||
-                      sweep.target.placement.step > 1;
+  const Strides unit = track.Along(step.dim);
   for (Loop& loop : sweep.inner) {
     const Strides entries = loop.strides;
     loop.strides = {.source = entries.source * unit.source,
@@ -73,24 +105,24 @@ Sweep BindStep(const Step& step, const View& source, const View& target,
                     .target = entries.target * unit.target,
                     .target_imag = entries.target * unit.target_imag,
                     .filter = entries.filter * unit.filter,
+                    .table = entries.table,
                     .phase = phased ? entries.phase : 0};
   }
   return sweep;
 }
 
 bool Continues(const Loop& slow, const Loop& fast) {
-  return std::ranges::all_of(kRoles, [&](auto role) {
+  bool continues = true;
+  ForEachRole(slow.strides, fast.strides, [&](int64_t far, int64_t near) {
     int64_t next = 0;
-    return !__builtin_mul_overflow(fast.strides.*role, fast.extent, &next) &&
-           next == slow.strides.*role;
+    continues &=
+        !__builtin_mul_overflow(near, fast.extent, &next) && next == far;
   });
+  return continues;
 }
 
-// Drops loops of one turn, puts the fastest first, and merges neighbours.
-Loops Simplified(Loops loops, const Port& target) {
-  SortBy(loops, [&](const Loop& loop) {
-    return std::abs(TargetDistance(target, loop));
-  });
+// Drops loops of one turn, and merges neighbours.
+Loops Merged(const Loops& loops) {
   Loops merged;
   for (const Loop& loop : loops) {
     if (loop.extent == 1) continue;
@@ -103,33 +135,53 @@ Loops Simplified(Loops loops, const Port& target) {
   return merged;
 }
 
+// The same, with the fastest first.
+Loops Simplified(Loops loops, const Port& target) {
+  SortBy(loops, [&](const Loop& loop) {
+    return std::abs(TargetDistance(target, loop));
+  });
+  return Merged(loops);
+}
+
 // One item's intermediate: the dimensions that `steps` touch. Also returns its
-// size.
-std::pair<View, int64_t> Cell(const Binder& binder,
-                              absl::Span<const Step> steps,
-                              const Shape& shape) {
+// size, in complex values.
+std::pair<View, int64_t> CellView(const Binder& binder,
+                                  absl::Span<const Step> steps,
+                                  const Shape& shape, Parts parts) {
   View cell = {.slot = Slot::kCell,
-               .operand = {.element = {binder.precision, Parts::kInterleaved},
+               .operand = {.element = {binder.precision, parts},
                            .strides = Shape(shape.size(), 0)}};
+  const int64_t per_value = parts == Parts::kReal ? 2 : 1;
+  const auto values = [&](int64_t size) {
+    return (size + per_value - 1) / per_value;
+  };
   int64_t size = 1;
   int rank = 0;
   for (const int dim : binder.order) {
     if (!Touches(steps, dim) || shape[dim] == 1) continue;
-    if (++rank == 2) size = binder.chip->CellPitch(size, binder.precision);
+    if (++rank == 2) {
+      size = per_value * binder.chip->CellPitch(values(size), binder.precision);
+    }
     cell.operand.strides[dim] = size;
     size *= shape[dim];
   }
-  return {cell, size};
+  return {cell, values(size)};
 }
 
 }  // namespace
 
-View Binder::Dense(const Shape& shape, int64_t byte_offset) const {
+DimOrder OrderOf(const View& view) {
+  DimOrder order(view.rank());
+  std::iota(order.rbegin(), order.rend(), 0);
+  SortBy(order, [&](int dim) { return Distance(view, dim); });
+  return order;
+}
+
+View Binder::Dense(const Shape& shape, Element element,
+                   int64_t byte_offset) const {
   View view = {.slot = Slot::kScratch,
-               .byte_offset = byte_offset,
-               .operand = {.element = {precision, Parts::kInterleaved},
-                           .shape = shape,
-                           .strides = Shape(shape.size(), 0)}};
+               .operand = {element, shape, Shape(shape.size(), 0)},
+               .offset = {byte_offset / element.bytes()}};
   int64_t size = 1;
   for (const int dim : order) {
     if (shape[dim] > 1) view.operand.strides[dim] = size;
@@ -139,38 +191,34 @@ View Binder::Dense(const Shape& shape, int64_t byte_offset) const {
 }
 
 Pass Binder::Bind(absl::Span<const Step> steps, Shape shape, const View& source,
-                  const View& target) const {
-  const View none;
+                  const View& target, const Ends& ends) const {
   Pass pass = {.precision = precision};
   View from = source;
   for (const Step& step : steps) {
     shape[step.dim] = step.extent;
     View to = target;
     if (&step != &steps.back()) {
-      auto [cell, size] = Cell(*this, steps, shape);
+      auto [cell, size] = CellView(*this, steps, shape, step.parts);
       to = std::move(cell);
       pass.cell_size = std::max(pass.cell_size, size);
     }
-    const View& spectrum = FiltersFromScratch(step) ? filter : none;
-    Sweep& sweep = pass.sweeps.emplace_back(BindStep(step, from, to, spectrum));
+    const Track track = {from, to, Optional(ends.filter, ReadsFilter(step))};
+    Sweep& sweep = pass.sweeps.emplace_back(
+        BindStep(step, track, Optional(ends.window), precision));
     for (const int dim : order) {
       if (dim == step.dim || !Touches(steps, dim)) continue;
-      sweep.inner.push_back(
-          {shape[dim], StridesAlong(dim, from, to, spectrum)});
+      sweep.inner.push_back({shape[dim], track.Along(dim)});
     }
     sweep.inner = Simplified(sweep.inner, sweep.target);
     from = std::move(to);
   }
 
-  const bool filtered = std::ranges::any_of(steps, FiltersFromScratch);
+  const Track track = {
+      source, target,
+      Optional(ends.filter, std::ranges::any_of(steps, ReadsFilter))};
   for (const int dim : order) {
     if (Touches(steps, dim)) continue;
-    Strides strides =
-        StridesAlong(dim, source, target, filtered ? filter : none);
-    if (framing && dim == framing->dim && source.slot == Slot::kInput) {
-      strides.origin = framing->hop;
-    }
-    pass.outer.push_back({shape[dim], strides});
+    pass.outer.push_back({shape[dim], track.Along(dim)});
   }
   if (steps.size() == 1) {
     Loops& inner = pass.sweeps[0].inner;
@@ -178,7 +226,44 @@ Pass Binder::Bind(absl::Span<const Step> steps, Shape shape, const View& source,
     inner.clear();
   }
   pass.outer = Simplified(pass.outer, pass.sweeps.back().target);
+  pass.turns = track.Turns(turns);
   return pass;
+}
+
+Sum Binder::Bind(const Summands& summands, bool along_last) const {
+  const auto& [terms, weights, target, gains] = summands;
+  const Track track = {terms, target, Optional(weights)};
+  Sum sum = {.precision = precision,
+             .terms = MemoryOf(terms),
+             .target = MemoryOf(target),
+             .conjugate_terms = terms.conjugate,
+             .conjugate_weights = weights && weights->conjugate,
+             .turns = track.Turns(turns)};
+  if (weights) sum.weights = MemoryOf(*weights);
+  if (gains) sum.gains = MemoryOf(*gains);
+  const int last = target.rank() - 1;
+  Loops over;
+  for (int dim = last; dim >= 0; --dim) {
+    if (along_last && dim == last) continue;
+    const Loop loop = {target.shape()[dim], track.Along(dim)};
+    (loop.strides.target == 0 ? over : sum.points).push_back(loop);
+  }
+  SortBy(over, [](const Loop& loop) { return loop.strides.source; });
+  for (const Loop& loop : Merged(over)) sum.over = loop;
+  sum.points = Simplified(sum.points, {});
+  if (along_last) {
+    sum.points.insert(sum.points.begin(),
+                      {target.shape()[last], track.Along(last)});
+    sum.points[0].strides.origin = 1;
+  }
+  if (sum.points.empty()) sum.points.emplace_back();
+  return sum;
+}
+
+int64_t ScratchBytes(const View& dense) {
+  int64_t bytes = dense.operand.element.bytes();
+  for (const int64_t extent : dense.shape()) bytes *= extent;
+  return AlignScratch(bytes);
 }
 
 }  // namespace ndfft::internal

@@ -45,6 +45,10 @@ class Chip {
   // The pitch to give the rows of a cell, whose fastest dimension has `extent`.
   virtual int64_t CellPitch(int64_t extent, Precision precision) const = 0;
 
+  // The scratch for one chunk of a large call: enough to keep the processor
+  // busy, and little enough to stay in its cache.
+  virtual int64_t ChunkBytes() const = 0;
+
   // The time that `pass` takes, in any fixed unit, or nothing if its cells do
   // not fit. A pass of one sweep always fits, and none has more than
   // kMostSweeps.

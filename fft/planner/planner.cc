@@ -1,249 +1,183 @@
-// Groups a schedule's steps into passes, and finds memory for what lies between
-// them.
-
 #include "ndfft/fft/planner/planner.h"
 
 #include <algorithm>
-#include <cmath>
 #include <cstdint>
-#include <cstdlib>
-#include <numeric>
-#include <optional>
-#include <vector>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
-#include "absl/strings/str_cat.h"
-#include "absl/strings/str_join.h"
-#include "absl/types/span.h"
-#include "ndfft/fft/planner/bind.h"
+#include "ndfft/fft/planner/builder.h"
+#include "ndfft/fft/planner/convolution.h"
+#include "ndfft/fft/planner/frames.h"
+#include "ndfft/fft/planner/reduction.h"
 #include "ndfft/fft/planner/schedule.h"
-#include "ndfft/fft/planner/sort_by.h"
+#include "ndfft/fft/planner/view.h"
 #include "ndfft/runtime/status_macros.h"
 
 namespace ndfft::internal {
 namespace {
 
-// Keeps every byte count and every sum of a few of them within int64_t.
-constexpr double kMostElements = 0x1p56;
+bool HasFilter(const Transform& transform, Filter::Kind kind) {
+  return transform.filter && transform.filter->kind == kind;
+}
 
-// The steps of one pass, and the shape that it loads.
-struct Group {
-  absl::Span<const Step> steps;
-  Shape shape;
-};
+Request RequestOf(const Transform& transform) {
+  const auto& [domain, inverse, scale, edge_weight, axes, input, output,
+               overwrites_input, cosine, filter, framing] = transform;
+  return {domain, inverse, scale, edge_weight, axes, transform.precision(),
+          cosine};
+}
 
-// The shape before each step, and after the last.
-std::vector<Shape> Shapes(const Schedule& schedule) {
-  std::vector<Shape> shapes = {schedule.shape};
-  for (const Step& step : schedule.steps) {
-    shapes.push_back(shapes.back());
-    shapes.back()[step.dim] = step.extent;
+View TrimmedInput(const Transform& transform, Slot slot,
+                  const Operand& operand) {
+  return Trimmed(ViewOf(slot, operand), transform.axes, &Axis::input_centered,
+                 transform.domain == Domain::kComplexToReal);
+}
+
+View TrimmedOutput(const Transform& transform) {
+  return Trimmed(ViewOf(Slot::kOutput, transform.output), transform.axes,
+                 &Axis::output_centered,
+                 transform.domain == Domain::kRealToComplex &&
+                     !HasFilter(transform, Filter::Kind::kResponse));
+}
+
+// The extents of whole spectra of two operands that broadcast.
+Shape SpectrumShape(const Request& request, const View& a, const View& b) {
+  Shape shape = Broadcast(a, b.shape()).shape();
+  for (const Axis& axis : request.axes) {
+    shape[axis.dim] =
+        Bins(axis, request.axes, request.domain != Domain::kComplex);
   }
-  return shapes;
+  return shape;
 }
 
-absl::Status CheckAddressable(const Schedule& schedule) {
-  Shape bound = schedule.shape;
-  for (const Step& step : schedule.steps) {
-    bound[step.dim] = std::max(bound[step.dim], step.extent);
+// `shape`, with the extents of `view` along the axes.
+Shape WithAxesOf(Shape shape, const View& view, const Axes& axes) {
+  for (const Axis& axis : axes) shape[axis.dim] = view.shape()[axis.dim];
+  return shape;
+}
+
+absl::Status AddTransform(const Builder& builder, const Request& request,
+                          Ends ends) {
+  if (request.cosine && !ends.source.is_real()) {
+    ends = {AsParts(ends.source), AsParts(ends.target)};
+    return AddTransform(builder.InOrder(OrderOf(ends.target)), request, ends);
   }
-  double count = 1;
-  for (const int64_t extent : bound) count *= static_cast<double>(extent);
-  if (count <= kMostElements) return absl::OkStatus();
-  return absl::ResourceExhaustedError(
-      absl::StrCat("an intermediate of shape [", absl::StrJoin(bound, ", "),
-                   "] is larger than any memory"));
+  return builder.AddSteps(ScheduleTransform(request, ends, builder.chip()),
+                          ends);
 }
 
-int64_t ScratchBytes(const View& dense) {
-  int64_t bytes = dense.operand.element.bytes();
-  for (const int64_t extent : dense.operand.shape) bytes *= extent;
-  return AlignScratch(bytes);
-}
-
-// The cheapest way to cut the steps into passes.
-std::vector<Group> GroupSteps(const Binder& binder, const Schedule& schedule,
-                              const View& source, const View& target) {
-  const absl::Span<const Step> steps = schedule.steps;
-  const size_t count = steps.size();
-  if (count == 1) return {{steps, schedule.shape}};
-
-  const std::vector<Shape> shapes = Shapes(schedule);
-  std::vector<double> cost(shapes.size(), HUGE_VAL);  // Of the steps from i on.
-  std::vector<size_t> size(shapes.size(), 1);         // Of their first pass.
-  cost[count] = 0;
-  for (size_t i = count; i-- > 0;) {
-    for (size_t end = i + 1; end <= std::min(count, i + size_t{kMostSweeps});
-         ++end) {
-      const std::optional<double> pass = binder.chip->Cost(
-          binder.Bind(steps.subspan(i, end - i), shapes[i],
-                      i == 0 ? source : binder.Dense(shapes[i]),
-                      end == count ? target : binder.Dense(shapes[end])));
-      if (pass && *pass + cost[end] < cost[i]) {
-        cost[i] = *pass + cost[end];
-        size[i] = end - i;
-      }
-    }
-  }
-  std::vector<Group> groups;
-  for (size_t i = 0; i < count; i += size[i]) {
-    groups.push_back({steps.subspan(i, size[i]), shapes[i]});
-  }
-  return groups;
-}
-
-bool CanHold(const View& target, const Shape& shape, Precision precision) {
-  const Element element = target.operand.element;
-  return element.precision == precision &&
-         (element.parts == Parts::kInterleaved ||
-          element.parts == Parts::kPlanar) &&
-         std::ranges::equal(shape, target.operand.shape, std::less_equal());
-}
-
-// Returns the view that each pass loads, and last the one that the final pass
-// stores. An intermediate lies in the target if it can. Otherwise it shares
-// scratch with the next one if the pass between them works in place, and the
-// two regions of scratch take turns if not.
-std::vector<View> AssignMemory(const Binder& binder,
-                               absl::Span<const Group> groups,
-                               const View& source, const View& target,
-                               int64_t& scratch_bytes) {
-  struct Buffer {
-    Shape shape;
-    int region;
+absl::Status AddResponse(const Builder& builder, const Request& request,
+                         View input, View response, const View& output) {
+  const Shape spectra = SpectrumShape(request, input, response);
+  input = Broadcast(input, WithAxesOf(spectra, input, request.axes));
+  response = Broadcast(response, spectra);
+  const auto add = [&](const Builder& to, const Ends& ends) {
+    return to.AddSteps(ScheduleResponse(request, ends, to.chip()), ends);
   };
-  constexpr int kInTarget = -1;
-  std::vector<Buffer> buffers;
-  std::vector<int> home(groups.size() + 1, kInTarget);
-  for (size_t i = groups.size() - 1; i > 0; --i) {
-    const auto& [steps, shape] = groups[i];
-    const bool in_place = steps.size() > 1 || steps[0].in_place;
-    const int next = home[i + 1];
-    if (CanHold(target, shape, binder.precision) &&
-        (in_place || next != kInTarget)) {
-      continue;
-    }
-    if (in_place && next != kInTarget) {
-      Shape& shared = buffers[next].shape;
-      std::ranges::transform(shared, shape, shared.begin(), std::ranges::max);
-    } else {
-      buffers.push_back(
-          {shape, next == kInTarget ? 0 : 1 - buffers[next].region});
-    }
-    home[i] = static_cast<int>(buffers.size()) - 1;
-  }
-
-  int64_t bytes[2] = {};
-  for (const auto& [shape, region] : buffers) {
-    bytes[region] = std::max(bytes[region], ScratchBytes(binder.Dense(shape)));
-  }
-  std::vector<View> views(groups.size() + 1, target);
-  views[0] = source;
-  for (size_t i = 1; i < groups.size(); ++i) {
-    if (home[i] == kInTarget) continue;
-    const auto& [shape, region] = buffers[home[i]];
-    views[i] = binder.Dense(shape, scratch_bytes + region * bytes[0]);
-  }
-  scratch_bytes += bytes[0] + bytes[1];
-  return views;
+  const Shape shape = WithAxesOf(spectra, output, request.axes);
+  if (shape == output.shape()) return add(builder, {input, output, response});
+  return AddReduction(
+      builder, shape, request.axes, input, output,
+      [&](Builder& round, const Chunks& chunks,
+          const Shape& part) -> absl::StatusOr<Terms> {
+        NDFFT_ASSIGN_OR_RETURN(
+            const View terms,
+            round.Reserve(part, output.operand.element.parts));
+        NDFFT_RETURN_IF_ERROR(
+            add(round, {chunks.Of(input), terms, chunks.Of(response)}));
+        return Terms{terms};
+      });
 }
 
-// Appends the passes of `schedule`, which may use scratch from `reserved` on.
-void AppendPasses(const Binder& binder, const Schedule& schedule,
-                  const View& source, const View& target, int64_t reserved,
-                  Program& program) {
-  const std::vector<Group> groups =
-      GroupSteps(binder, schedule, source, target);
-  const std::vector<View> views =
-      AssignMemory(binder, groups, source, target, reserved);
-  program.scratch_bytes = std::max(program.scratch_bytes, reserved);
-  for (size_t i = 0; i < groups.size(); ++i) {
-    program.passes.push_back(
-        binder.Bind(groups[i].steps, groups[i].shape, views[i], views[i + 1]));
+// The scale and the edge weight go with the input's spectrum.
+absl::Status AddCrossSpectrum(const Builder& builder, const Request& request,
+                              const Filter& filter, const View& input,
+                              const View& signal, const View& output) {
+  const Shape shape = SpectrumShape(request, input, signal);
+  Request unscaled = request;
+  unscaled.scale = unscaled.edge_weight = 1;
+  const auto make_terms = [&](Builder& round, const Chunks& chunks,
+                              const Shape& part) -> absl::StatusOr<Terms> {
+    const auto spectrum = [&](const View& view, const Request& how,
+                              bool conjugate) -> absl::StatusOr<View> {
+      View source =
+          chunks.Of(Broadcast(view, WithAxesOf(shape, view, request.axes)));
+      Shape own = part;
+      for (int dim = 0; dim < view.rank(); ++dim) {
+        const bool is_axis =
+            std::ranges::count(request.axes, dim, &Axis::dim) > 0;
+        if (view.shape()[dim] == 1 && !is_axis) {
+          source.operand.shape[dim] = own[dim] = 1;
+        }
+      }
+      NDFFT_ASSIGN_OR_RETURN(View bins,
+                             round.Reserve(own, Parts::kInterleaved));
+      NDFFT_RETURN_IF_ERROR(AddTransform(round, how, {source, bins}));
+      bins.conjugate = conjugate;
+      return Broadcast(bins, part);
+    };
+    Terms terms;
+    NDFFT_ASSIGN_OR_RETURN(terms.values,
+                           spectrum(input, request, filter.input_reversed));
+    NDFFT_ASSIGN_OR_RETURN(terms.weights,
+                           spectrum(signal, unscaled, filter.reversed));
+    return terms;
+  };
+  return AddReduction(builder, shape, request.axes, input, output, make_terms);
+}
+
+absl::Status AddTasks(const Builder& builder, const Transform& transform) {
+  const std::optional<Filter>& filter = transform.filter;
+  const View whole = ViewOf(Slot::kOutput, transform.output);
+  if (IsEmpty({.operand = transform.input}) ||
+      (filter && IsEmpty({.operand = filter->operand}))) {
+    builder.AddZeros(whole);
+    return absl::OkStatus();
   }
-}
-
-// Zeroes the output, as DFTs of one point that is never loaded.
-Pass ZeroPass(Binder binder, const View& output) {
-  Shape shape = output.operand.shape;
-  View target = output;
-  Step step = {.dim = static_cast<int>(shape.size())};
-  step.sweep.source.placement.head = 0;
-  shape.push_back(1);
-  target.operand.strides.push_back(0);
-  if (!target.operand.imag_strides.empty()) {
-    target.operand.imag_strides.push_back(0);
+  const Request request = RequestOf(transform);
+  if (transform.framing) {
+    return AddFramed(builder, request, transform, *transform.framing);
   }
-  const View nothing = {
-      .operand = {.element = {binder.precision, Parts::kInterleaved},
-                  .strides = Shape(shape.size(), 0)}};
-  binder.framing.reset();
-  return binder.Bind({step}, shape, nothing, target);
-}
-
-Binder BinderFor(const Transform& transform, const Chip& chip) {
-  Binder binder = {
-      .chip = &chip,
-      .precision = ComputePrecision(transform.input.element.precision),
-      .framing = transform.framing};
-  const Shape& strides = transform.output.strides;
-  binder.order.resize(strides.size());
-  std::iota(binder.order.rbegin(), binder.order.rend(), 0);
-  SortBy(binder.order, [&](int dim) { return std::abs(strides[dim]); });
-  return binder;
-}
-
-bool IsEmpty(const Operand& operand) {
-  return std::ranges::find(operand.shape, 0) != operand.shape.end();
-}
-
-// Strides along extents of 1 may be anything, even too large to multiply.
-View ViewOf(Slot slot, Operand operand) {
-  for (size_t dim = 0; dim < operand.shape.size(); ++dim) {
-    if (operand.shape[dim] > 1) continue;
-    operand.strides[dim] = 0;
-    if (!operand.imag_strides.empty()) operand.imag_strides[dim] = 0;
+  if (filter && filter->kind == Filter::Kind::kTaps) {
+    return AddConvolution(builder, transform, *filter);
   }
-  return {.slot = slot, .operand = std::move(operand)};
+  View input = TrimmedInput(transform, Slot::kInput, transform.input);
+  const View output = TrimmedOutput(transform);
+  if (output.shape() != whole.shape()) builder.AddZeros(whole);
+  if (!filter) {
+    input.expendable = transform.overwrites_input;
+    return AddTransform(builder, request, {input, output});
+  }
+  if (filter->kind == Filter::Kind::kSignal) {
+    return AddCrossSpectrum(
+        builder, request, *filter, input,
+        TrimmedInput(transform, Slot::kFilter, filter->operand), output);
+  }
+  const View response = ViewOf(Slot::kFilter, filter->operand);
+  return AddResponse(builder, request, input,
+                     filter->reversed ? Reversed(response, {}) : response,
+                     output);
 }
 
 }  // namespace
 
 absl::StatusOr<Program> PlanProgram(const Transform& transform,
                                     const Chip& chip) {
-  Binder binder = BinderFor(transform, chip);
-  const View input = ViewOf(Slot::kInput, transform.input);
-  const View output = ViewOf(Slot::kOutput, transform.output);
-  const std::optional<Filter>& filter = transform.filter;
   Program program;
-  if (IsEmpty(transform.input) || (filter && IsEmpty(filter->operand))) {
-    program.passes.push_back(ZeroPass(binder, output));
-  } else if (filter) {
-    const ConvolutionSchedule schedule = ScheduleConvolution(transform, chip);
-    NDFFT_RETURN_IF_ERROR(CheckAddressable(schedule.filter));
-    NDFFT_RETURN_IF_ERROR(CheckAddressable(schedule.signal));
-    binder.filter = binder.Dense(Shapes(schedule.filter).back());
-    const int64_t reserved = ScratchBytes(binder.filter);
-    AppendPasses(binder, schedule.filter,
-                 ViewOf(Slot::kSecond, filter->operand), binder.filter,
-                 reserved, program);
-    AppendPasses(binder, schedule.signal, input, output, reserved, program);
-  } else {
-    const Schedule schedule = ScheduleTransform(transform, chip);
-    NDFFT_RETURN_IF_ERROR(CheckAddressable(schedule));
-    // Entries past the last point must end as zeros, so they are no scratch.
-    View used = output;
-    for (const Axis& axis : transform.axes) {
-      int64_t& extent = used.operand.shape[axis.dim];
-      extent = std::min(extent, OutputPoints(transform, axis));
-    }
-    if (used.operand.shape != output.operand.shape) {
-      program.passes.push_back(ZeroPass(binder, output));
-    }
-    AppendPasses(binder, schedule, input, used, 0, program);
-  }
+  const Builder builder(chip, transform.precision(), program);
+  NDFFT_RETURN_IF_ERROR(AddTasks(
+      builder.InOrder(OrderOf(ViewOf(Slot::kOutput, transform.output))),
+      transform));
   return program;
+}
+
+// Entries past the last point of an axis are zeroed before the input is read,
+// and frames and blocks overlap.
+bool CanRunInPlace(const Transform& transform) {
+  const bool filters =
+      !transform.filter || HasFilter(transform, Filter::Kind::kResponse);
+  return filters && !transform.framing &&
+         TrimmedOutput(transform).shape() == transform.output.shape;
 }
 
 }  // namespace ndfft::internal

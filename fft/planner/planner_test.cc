@@ -30,6 +30,7 @@ using testing::RandomTransforms;
 struct ToyChip : Chip {
   int64_t longest = 1 << 20;
   int64_t cell = 0;
+  int64_t chunk_bytes = 1 << 30;
 
   bool IsSmooth(const Lines& lines) const override {
     return internal::IsSmooth(lines.length, 5);
@@ -43,6 +44,7 @@ struct ToyChip : Chip {
   int64_t CellPitch(int64_t extent, Precision) const override {
     return extent | 1;
   }
+  int64_t ChunkBytes() const override { return chunk_bytes; }
   std::optional<double> Cost(const Pass& pass) const override {
     if (pass.cell_size > cell) return std::nullopt;
     return BytesMoved(pass);
@@ -52,7 +54,7 @@ struct ToyChip : Chip {
 class PlannerTest : public ::testing::Test {
  protected:
   std::vector<double> RandomValues(const Operand& operand) {
-    size_t count = operand.element.parts == Parts::kReal ? 1 : 2;
+    size_t count = operand.element.bytes() / sizeof(double);
     for (const int64_t extent : operand.shape) count *= extent;
     std::vector<double> values(count);
     for (double& x : values) {
@@ -79,27 +81,40 @@ class PlannerTest : public ::testing::Test {
   }
 
   void ExpectRight(const Transform& t) {
-    chip_.longest = random_.OneIn(3) ? 1000 : 10;
+    ExpectRight(t, random_.OneIn(3) ? 1000 : 10);
+  }
+
+  void ExpectRight(Transform t, int64_t longest) {
+    chip_.longest = longest;
     chip_.cell = random_.OneIn(2) ? 0 : random_.Draw(0, 400);
+    chip_.chunk_bytes = random_.OneIn(2) ? 1 << 30 : random_.Draw(1, 2000);
+    const bool in_place = t.input == t.output && CanRunInPlace(t);
+    t.overwrites_input = !in_place && random_.OneIn(3);
     const absl::StatusOr<Program> program = PlanProgram(t, chip_);
     ASSERT_TRUE(program.ok()) << program.status();
-    const std::vector<double> input = RandomValues(t.input);
+    std::vector<double> input = RandomValues(t.input);
+    const std::vector<double> original = input;
     const std::vector<double> filter =
-        RandomValues(t.filter ? t.filter->operand : t.input);
-    const bool in_place =
-        t.input == t.output &&
-        program->passes[0].sweeps[0].source.placement.head > 0;
+        RandomValues(t.filter ? t.filter->operand : Operand{});
+    // It keeps clear of zero, which the envelope would magnify errors by.
+    std::vector<double> window =
+        RandomValues(t.framing ? t.framing->window : Operand{});
+    for (double& tap : window) tap += tap < 0 ? -1 : 1;
     std::vector<double> output = in_place ? input : RandomValues(t.output);
     std::vector<double> scratch(static_cast<int>(program->scratch_bytes / 8),
                                 NAN);
-    Interpret(*program, {.input = (in_place ? output : input).data(),
-                         .output = output.data(),
-                         .second = filter.data(),
-                         .scratch = scratch.data()});
-    ASSERT_THAT(output,
-                Pointwise(DoubleNear(7e-13),
-                          testing::DirectSum(t, input.data(), filter.data())))
+    const Addresses addresses = {.input = (in_place ? output : input).data(),
+                                 .output = output.data(),
+                                 .filter = filter.data(),
+                                 .window = window.data(),
+                                 .scratch = scratch.data()};
+    const std::vector<double> expected = testing::DirectSum(t, addresses);
+    Interpret(*program, addresses);
+    ASSERT_THAT(output, Pointwise(DoubleNear(7e-13), expected))
         << ::testing::PrintToString(Passes(t));
+    if (!t.overwrites_input) {
+      ASSERT_EQ(input, original);
+    }
   }
 
   std::vector<std::string> Passes(const Transform& t) const {
@@ -107,6 +122,7 @@ class PlannerTest : public ::testing::Test {
     std::vector<std::string> lines;
     lines.reserve(program.passes.size());
     for (const Pass& pass : program.passes) lines.push_back(Explain(pass));
+    for (const Sum& sum : program.sums) lines.push_back(Explain(sum));
     return lines;
   }
 
@@ -123,6 +139,43 @@ TEST_F(PlannerTest, RandomTransformsEqualTheDirectSum) {
 TEST_F(PlannerTest, RandomConvolutionsEqualTheDirectSum) {
   for (int i = 0; i < 500 && !HasFailure(); ++i) {
     ExpectRight(random_.Convolution(RandomOutline()));
+  }
+}
+
+TEST_F(PlannerTest, RandomCosinesEqualTheDirectSum) {
+  for (int i = 0; i < 700 && !HasFailure(); ++i) {
+    ExpectRight(random_.Cosine(RandomOutline()));
+  }
+}
+
+TEST_F(PlannerTest, RandomFilteringsEqualTheDirectSum) {
+  for (int i = 0; i < 700 && !HasFailure(); ++i) {
+    ExpectRight(random_.Filtering(RandomOutline()));
+  }
+}
+
+TEST_F(PlannerTest, RandomFramingsEqualTheDirectSum) {
+  for (int i = 0; i < 700 && !HasFailure(); ++i) {
+    ExpectRight(random_.Framing(random_.Draw(1, 30), random_.Draw(1, 16)));
+  }
+}
+
+TEST_F(PlannerTest, BlocksOfALongSignalEqualTheDirectSum) {
+  for (int i = 0; i < 12 && !HasFailure(); ++i) {
+    const int64_t samples = random_.Draw(1200, 1500);
+    const int64_t taps = random_.Draw(2, 20);
+    const int64_t first = random_.Draw(0, taps - 1);
+    const Parts parts = i % 2 == 0 ? Parts::kReal : Parts::kInterleaved;
+    const Transform t = {
+        .domain = i % 2 == 0 ? Domain::kRealToComplex : Domain::kComplex,
+        .axes = {{.dim = 1,
+                  .length = samples + taps - 1,
+                  .output_first = first}},
+        .input = Dense({1, samples}, parts),
+        .output = Dense({2, samples + taps - 1 - 2 * first}, parts),
+        .filter = Filter{.operand = Dense({2, taps}, parts)}};
+    ExpectRight(t, /*longest=*/i < 6 ? 128 : 10);
+    EXPECT_GT(PlanProgram(t, chip_)->passes.size(), 3);
   }
 }
 
@@ -160,11 +213,10 @@ TEST_F(PlannerTest, FramesOfALongSignalCountOnlyTheirOwnPoints) {
   constexpr int64_t kFrames = int64_t{1} << 32;
   EXPECT_THAT(Passes({.domain = Domain::kRealToComplex,
                       .axes = {{.dim = 1, .length = 2}},
-                      .input = {{Precision::kF64, Parts::kReal},
-                                {kFrames, kFrames + 1},
-                                {0, 1}},
+                      .input = Dense({kFrames + 1}, Parts::kReal),
                       .output = Dense({kFrames, 2}),
-                      .framing = Framing{.dim = 0}}),
+                      .framing = Framing{.window = Dense({2}, Parts::kReal),
+                                         .cuts_input = true}}),
               ElementsAre("input -> 4294967296 x (framed real 2) -> output, "
                           "206158430208 bytes moved"));
 }

@@ -3,192 +3,242 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
-#include <cstdlib>
-#include <limits>
+#include <tuple>
 #include <utility>
 #include <vector>
 
-#include "ndfft/fft/ir/pass.h"
-#include "ndfft/fft/ir/transform.h"
-#include "ndfft/fft/planner/axis_steps.h"
-#include "ndfft/fft/planner/chip.h"
+#include "ndfft/fft/planner/cosine_steps.h"
+#include "ndfft/fft/planner/placements.h"
 #include "ndfft/fft/planner/sort_by.h"
 
 namespace ndfft::internal {
 namespace {
 
-// The distance between neighbours along `dim`; infinite if there are none.
-int64_t Distance(const Operand& operand, int dim) {
-  return operand.shape[dim] > 1 && operand.strides[dim] != 0
-             ? std::abs(operand.strides[dim])
-             : std::numeric_limits<int64_t>::max();
-}
+using Jobs = std::vector<AxisJob>;
 
-bool IsFastest(const Operand& operand, int dim) {
-  for (int other = 0; other < std::ssize(operand.shape); ++other) {
-    if (Distance(operand, other) < Distance(operand, dim)) return false;
+bool IsFastest(const View& view, int dim) {
+  for (int other = 0; other < view.rank(); ++other) {
+    if (Distance(view, other) < Distance(view, dim)) return false;
   }
   return true;
 }
 
-Domain DomainOf(const Transform& transform, const Axis& axis) {
-  return axis.dim == transform.axes.back().dim ? transform.domain
-                                               : Domain::kComplex;
+AxisJob::Side SideOf(int64_t length, int64_t entries, int64_t tail,
+                     bool centered) {
+  return {{.placement = centered ? Centered(length, entries)
+                                 : Wrapped(length, entries, tail)},
+          entries};
 }
 
-Placement Band(int64_t length, int64_t entries, int64_t tail) {
-  if (entries == length) tail = 0;
-  return {.length = length, .head = entries - tail, .tail = tail};
-}
-
-int64_t Entries(const Placement& at) { return at.head + at.tail; }
-
-Lines LinesAlong(const Transform& transform, const Axis& axis) {
-  Lines lines = {
-      .length = axis.length,
-      .precision = ComputePrecision(transform.input.element.precision),
-      .contiguous = IsFastest(transform.input, axis.dim) &&
-                    IsFastest(transform.output, axis.dim)};
-  for (int dim = 0; dim < std::ssize(transform.output.shape); ++dim) {
-    if (dim != axis.dim) lines.count *= transform.output.shape[dim];
-  }
-  return lines;
-}
-
-AxisJob JobFor(const Transform& transform, const Axis& axis) {
-  const Domain domain = DomainOf(transform, axis);
+AxisJob JobFor(const Request& request, const Axis& axis, const Ends& ends) {
   const int64_t n = axis.length;
-  const int64_t inputs =
-      std::min(transform.input.shape[axis.dim],
-               domain == Domain::kComplexToReal ? n / 2 + 1 : n);
-  const int64_t outputs =
-      std::min(transform.output.shape[axis.dim], OutputPoints(transform, axis));
+  const bool last = axis.dim == request.axes.back().dim;
   AxisJob job = {.dim = axis.dim,
-                 .domain = domain,
-                 .lines = LinesAlong(transform, axis),
-                 .input = Band(n, inputs, axis.input_tail),
-                 .output = Band(n, outputs, axis.output_tail),
-                 .edge_weight = transform.edge_weight};
-  if (transform.framing) {
-    job.input = {.length = n,
-                 .first = transform.framing->padding,
-                 .head = transform.input.shape[axis.dim],
-                 .framed = true};
+                 .domain = last ? request.domain : Domain::kComplex,
+                 .lines = LinesAlong(axis.dim, n, request.precision, ends),
+                 .input = SideOf(n, ends.source.shape()[axis.dim],
+                                 axis.input_tail, axis.input_centered),
+                 .output = SideOf(n, ends.target.shape()[axis.dim],
+                                  axis.output_tail, axis.output_centered),
+                 .edge_weight = last ? request.edge_weight : 1};
+  if (ends.source.frames && ends.window) {
+    const int64_t taps = ends.window->shape()[0];
+    job.input.port.placement = Framed(n, *ends.source.frames);
+    job.input.weights = {.memory = {.slot = Slot::kWindow},
+                         .placement = Band(n, taps, (n - taps) / 2)};
   }
   return job;
+}
+
+double Growth(const AxisJob& job) {
+  return static_cast<double>(job.output.entries) /
+         static_cast<double>(job.input.entries);
 }
 
 // Axes that shrink go first and axes that grow last, so that no sweep runs over
 // lines that are all zero or never stored. Among equals, the fastest axis goes
 // where the data is largest, next to its neighbours in memory.
-void Order(std::vector<AxisJob>& jobs, const Transform& transform) {
-  const auto rank = [&](const AxisJob& job) {
-    double growth = static_cast<double>(Entries(job.output)) /
-                    static_cast<double>(Entries(job.input));
+void Order(Jobs& jobs, Domain domain, const Ends& ends) {
+  SortBy(jobs, [&](const AxisJob& job) {
+    double growth = Growth(job);
     if (job.domain == Domain::kRealToComplex) growth = 0;
     if (job.domain == Domain::kComplexToReal) growth = HUGE_VAL;
-    const bool fastest_last =
-        transform.domain == Domain::kComplexToReal ||
-        (transform.domain == Domain::kComplex && growth > 1);
-    return std::pair(growth, fastest_last ? -Distance(transform.output, job.dim)
-                                          : Distance(transform.input, job.dim));
+    const bool fastest_last = domain == Domain::kComplexToReal ||
+                              (domain == Domain::kComplex && growth > 1);
+    return std::pair(growth, fastest_last ? -Distance(ends.target, job.dim)
+                                          : Distance(ends.source, job.dim));
+  });
+}
+
+// The largest array between two of `jobs`, as a multiple of the input.
+double Peak(const Jobs& jobs) {
+  double size = 1;
+  double peak = 0;
+  for (size_t i = 0; i + 1 < jobs.size(); ++i) {
+    size *= Growth(jobs[i]);
+    peak = std::max(peak, size);
+  }
+  return peak;
+}
+
+// A halved axis must be next to the real data. As a complex axis, cut to half
+// its bins, it takes twice the arithmetic but may go anywhere.
+Jobs WithoutHalving(Jobs jobs) {
+  for (AxisJob& job : jobs) {
+    if (job.domain == Domain::kRealToComplex) {
+      job.output.port.gains.edge_weight = job.edge_weight;
+    } else if (job.domain == Domain::kComplexToReal) {
+      job.input.port.gains.edge_weight = job.edge_weight / 2;
+    }
+    job.domain = Domain::kComplex;
+  }
+  return jobs;
+}
+
+// Orders `jobs`, and returns what that leaves to be multiplied by.
+double OrderForLeastWork(Jobs& jobs, Domain domain, const Ends& ends) {
+  constexpr double kWorthwhileSaving = 4;
+  Order(jobs, domain, ends);
+  const auto halved = [](const AxisJob& job) {
+    return job.domain != Domain::kComplex;
   };
-  SortBy(jobs, rank);
+  if (jobs.size() == 1 || std::ranges::none_of(jobs, halved)) return 1;
+  Jobs free = WithoutHalving(jobs);
+  Order(free, Domain::kComplex, ends);
+  double output = 1;
+  for (const AxisJob& job : jobs) output *= Growth(job);
+  if (Peak(jobs) <= std::max({1.0, output, kWorthwhileSaving * Peak(free)})) {
+    return 1;
+  }
+  jobs = std::move(free);
+  return domain == Domain::kComplexToReal ? 2 : 1;
 }
 
-void Append(Steps& steps, const Steps& more) {
-  steps.insert(steps.end(), more.begin(), more.end());
+// From the spectrum of `job` back to its output.
+AxisJob Inverse(AxisJob job, const AxisJob::Side& spectrum) {
+  if (job.domain != Domain::kComplex) job.domain = Domain::kComplexToReal;
+  job.input = spectrum;
+  job.edge_weight = 1;
+  return job;
 }
 
-// The axes of a convolution that do any work, fastest first; never none.
-std::vector<Axis> ConvolvedAxes(const Transform& transform) {
-  std::vector<Axis> axes(transform.axes.begin(), transform.axes.end());
-  std::erase_if(axes, [](const Axis& axis) { return axis.length == 1; });
-  if (axes.empty()) axes.push_back(transform.axes.back());
-  SortBy(axes,
-         [&](const Axis& axis) { return Distance(transform.input, axis.dim); });
-  return axes;
+AxisJob::Side WholeSpectrum(const AxisJob& job) {
+  const int64_t n = job.lines.length;
+  const int64_t bins = job.domain == Domain::kComplex ? n : n / 2 + 1;
+  return {{.placement = Band(n, bins)}, bins};
+}
+
+Steps ForwardSteps(AxisJob job, const Chip& chip) {
+  job.output = WholeSpectrum(job);
+  return TransformSteps(job, chip);
+}
+
+// Bluestein's algorithm takes a sweep's filter for itself, so the response
+// weighs the load of the inverse.
+Steps WeightedResponseSteps(const AxisJob& job, const Chip& chip) {
+  AxisJob::Side spectrum = WholeSpectrum(job);
+  spectrum.port.gains.conjugate = true;
+  spectrum.weights = spectrum.port;
+  spectrum.weights->memory.slot = Slot::kFilter;
+  Steps steps = ForwardSteps(job, chip);
+  Append(steps, TransformSteps(Inverse(job, spectrum), chip));
+  return steps;
+}
+
+// Inverse DFTs are forward ones of the conjugate, which the end undoes.
+void Finish(Steps& steps, bool conjugate, double scale) {
+  Sweep& last = steps.back().sweep;
+  last.target.gains.conjugate = conjugate;
+  last.scale *= scale;
 }
 
 }  // namespace
 
-int64_t OutputPoints(const Transform& transform, const Axis& axis) {
-  return DomainOf(transform, axis) == Domain::kRealToComplex
-             ? axis.length / 2 + 1
-             : axis.length;
+Lines LinesAlong(int dim, int64_t length, Precision precision,
+                 const Ends& ends) {
+  Lines lines = {
+      .length = length,
+      .precision = precision,
+      .contiguous = IsFastest(ends.source, dim) && IsFastest(ends.target, dim)};
+  for (int other = 0; other < ends.target.rank(); ++other) {
+    if (other != dim) lines.count *= ends.target.shape()[other];
+  }
+  return lines;
 }
 
-Schedule ScheduleTransform(const Transform& transform, const Chip& chip) {
-  Schedule schedule = {.shape = transform.input.shape, .steps = {}};
-  std::vector<AxisJob> jobs;
-  double scale = transform.scale;
-  for (const Axis& axis : transform.axes) {
-    const AxisJob job = JobFor(transform, axis);
-    schedule.shape[axis.dim] =
-        job.input.framed ? axis.length : Entries(job.input);
-    const bool needed = jobs.empty() && &axis == &transform.axes.back();
+Steps ScheduleTransform(const Request& request, const Ends& ends,
+                        const Chip& chip) {
+  Jobs jobs;
+  double scale = request.scale;
+  for (const Axis& axis : request.axes) {
+    const AxisJob job = JobFor(request, axis, ends);
+    const bool needed =
+        request.cosine || (jobs.empty() && &axis == &request.axes.back());
     if (axis.length > 1 || needed) {
       jobs.push_back(job);
     } else if (job.domain != Domain::kComplex) {
-      scale *= transform.edge_weight;
+      scale *= request.edge_weight;
     }
   }
-  Order(jobs, transform);
+  scale *= OrderForLeastWork(jobs, request.domain, ends);
+  Steps steps;
   for (const AxisJob& job : jobs) {
-    Append(schedule.steps, TransformSteps(job, chip));
+    Append(steps, request.cosine ? CosineSteps(job, *request.cosine, chip)
+                                 : TransformSteps(job, chip));
   }
-  Sweep& first = schedule.steps.front().sweep;
-  Sweep& last = schedule.steps.back().sweep;
-  first.source.conjugate =
-      transform.inverse && transform.input.element.parts != Parts::kReal;
-  last.target.conjugate =
-      transform.inverse && transform.output.element.parts != Parts::kReal;
-  last.scale *= scale;
-  return schedule;
+  steps.front().sweep.source.gains.conjugate =
+      request.inverse && !ends.source.is_real();
+  Finish(steps, request.inverse && !ends.target.is_real(), scale);
+  return steps;
 }
 
-ConvolutionSchedule ScheduleConvolution(const Transform& transform,
-                                        const Chip& chip) {
-  const Filter& second = *transform.filter;  // NOLINT: the caller's promise.
-  Schedule filter = {.shape = second.operand.shape, .steps = {}};
-  for (size_t dim = 0; dim < filter.shape.size(); ++dim) {
-    if (second.operand.strides[dim] == 0) filter.shape[dim] = 1;
+// The last axis goes there and back in one step, if a smooth one can be last.
+Steps ScheduleResponse(const Request& request, const Ends& ends,
+                       const Chip& chip) {
+  Jobs jobs;
+  for (const Axis& axis : request.axes) {
+    jobs.push_back(JobFor(request, axis, ends));
   }
-  Schedule signal = {.shape = transform.input.shape, .steps = {}};
-  for (const Axis& axis : transform.axes) {
-    signal.shape[axis.dim] = std::min(signal.shape[axis.dim], axis.length);
-    filter.shape[axis.dim] =
-        std::min(second.operand.shape[axis.dim], axis.length);
+  SortBy(jobs, [&](const AxisJob& job) {
+    return std::tuple(job.domain == Domain::kComplex, chip.IsSmooth(job.lines),
+                      Distance(ends.source, job.dim));
+  });
+  const AxisJob joint = jobs.back();
+  jobs.pop_back();
+  Steps steps;
+  for (const AxisJob& job : jobs) Append(steps, ForwardSteps(job, chip));
+  Append(steps, chip.IsSmooth(joint.lines)
+                    ? ResponseSteps(joint, chip)
+                    : WeightedResponseSteps(joint, chip));
+  std::ranges::reverse(jobs);
+  for (const AxisJob& job : jobs) {
+    Append(steps, TransformSteps(Inverse(job, WholeSpectrum(job)), chip));
   }
+  Finish(steps, !ends.target.is_real(), request.scale);
+  return steps;
+}
 
+Steps ScheduleSpectrum(absl::Span<const ConvolvedAxis> axes) {
+  Steps steps;
+  for (const auto& [job, factors] : axes) {
+    Append(steps, ToSpectrumSteps(job, factors));
+  }
+  return steps;
+}
+
+Steps ScheduleConvolution(absl::Span<const ConvolvedAxis> axes,
+                          bool real_output) {
   Steps back;
-  double scale = transform.scale;
-  const std::vector<Axis> axes = ConvolvedAxes(transform);
-  for (const Axis& axis : axes) {
-    AxisJob job = {.dim = axis.dim, .lines = LinesAlong(transform, axis)};
-    job.lines.real =
-        transform.domain != Domain::kComplex && &axis == &axes.front();
-    job.lines.filtered = &axis == &axes.back();
-    const int64_t n = job.lines.length = chip.FastLength(job.lines);
-    const Factors factors = chip.Split(job.lines);
-    scale /= static_cast<double>(n);
-
-    job.input = {.length = n, .head = filter.shape[axis.dim]};
-    Append(filter.steps, ToSpectrumSteps(job, factors));
-    job.input.head = signal.shape[axis.dim];
-    Append(signal.steps, ToSpectrumSteps(job, factors));
-    job.output = {.length = n,
-                  .first = axis.output_first,
-                  .head = transform.output.shape[axis.dim]};
+  double scale = 1;
+  for (const auto& [job, factors] : axes) {
     Steps earlier = std::exchange(back, FromSpectrumSteps(job, factors));
     Append(back, earlier);
+    scale /= static_cast<double>(job.lines.length);
   }
-  filter.steps.front().sweep.source.conjugate = second.conjugate;
-  signal.steps = JoinByFilter(std::move(signal.steps), {}, back);
-  Sweep& last = signal.steps.back().sweep;
-  last.target.conjugate = transform.domain == Domain::kComplex;
-  last.scale = scale;
-  return {std::move(filter), std::move(signal)};
+  Steps steps =
+      JoinByFilter(ScheduleSpectrum(axes), {.slot = Slot::kFilter}, back);
+  Finish(steps, !real_output, scale);
+  return steps;
 }
 
 }  // namespace ndfft::internal

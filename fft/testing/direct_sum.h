@@ -3,15 +3,15 @@
 
 #include <vector>
 
+#include "ndfft/fft/ir/memory.h"
 #include "ndfft/fft/ir/transform.h"
 
 namespace ndfft::testing {
 
-// The reals of the row-major output of `transform`, which has no framing, by
-// the sums that define it. Its operands are kF64, not planar, and have no
-// negative stride.
+// The reals of the row-major output of `transform`, by the sums that define it.
+// It shares nothing with the planner. The operands are kF64, and not planar.
 std::vector<double> DirectSum(const internal::Transform& transform,
-                              const double* input, const double* filter);
+                              const internal::Addresses& addresses);
 
 }  // namespace ndfft::testing
 

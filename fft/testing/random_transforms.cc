@@ -14,6 +14,7 @@ namespace {
 
 using internal::Axis;
 using internal::Domain;
+using internal::Filter;
 using internal::Operand;
 using internal::Parts;
 using internal::Precision;
@@ -42,14 +43,18 @@ Transform RandomTransforms::Dft(const Outline& outline) {
   Shape in = outline.shape;
   Shape out = outline.shape;
   for (Axis& axis : t.axes) {
-    const auto pick = [&](Domain halving, int64_t& extent, int64_t& tail) {
+    const auto pick = [&](Domain halving, int64_t& extent, int64_t& tail,
+                          bool& centered) {
       const int64_t full = Points(t, axis, halving);
       const bool halved = &axis == &t.axes.back() && t.domain == halving;
       extent = OneIn(3) ? Draw(1, full + 1) : full;
-      if (!halved && extent <= full && OneIn(3)) tail = extent / 2;
+      centered = !halved && OneIn(4);
+      if (!halved && !centered && extent <= full && OneIn(3)) tail = extent / 2;
     };
-    pick(Domain::kComplexToReal, in[axis.dim], axis.input_tail);
-    pick(Domain::kRealToComplex, out[axis.dim], axis.output_tail);
+    pick(Domain::kComplexToReal, in[axis.dim], axis.input_tail,
+         axis.input_centered);
+    pick(Domain::kRealToComplex, out[axis.dim], axis.output_tail,
+         axis.output_centered);
   }
   const auto parts = [&](Domain real) {
     return t.domain == real || OneIn(10) ? Parts::kReal : Parts::kInterleaved;
@@ -76,45 +81,133 @@ Transform RandomTransforms::WholeDft(const Outline& outline) {
   return t;
 }
 
-Transform RandomTransforms::Convolution(const Outline& outline) {
-  Transform t = {.axes = outline.axes};
+Transform RandomTransforms::Cosine(const Outline& outline) {
+  const internal::Cosine cosine = {static_cast<int>(Draw(1, 4)), OneIn(2),
+                                   OneIn(2) ? 1 : 1.5, OneIn(2) ? 1 : 0.75};
+  Transform t = {.scale = 0.125, .axes = outline.axes, .cosine = cosine};
   Shape in = outline.shape;
-  Shape taps = outline.shape;
   Shape out = outline.shape;
   for (Axis& axis : t.axes) {
-    in[axis.dim] = Draw(1, axis.length);
+    if (cosine.type == 1) axis.length = std::max<int64_t>(axis.length, 2);
+    in[axis.dim] = OneIn(4) ? Draw(1, axis.length + 1) : axis.length;
+    out[axis.dim] = OneIn(4) ? Draw(1, axis.length + 1) : axis.length;
+  }
+  const bool real = !OneIn(4);
+  t.output = Whole(out, real, /*is_input=*/false);
+  t.input =
+      in == out && OneIn(2) ? t.output : Whole(in, real, /*is_input=*/true);
+  return t;
+}
+
+Transform RandomTransforms::Convolution(const Outline& outline) {
+  Transform t = {.axes = outline.axes};
+  Shape in;
+  Shape taps;
+  Shape out;
+  Broadcast(outline, in, taps, out);
+  for (Axis& axis : t.axes) {
+    in[axis.dim] = Draw(1, OneIn(3) ? (axis.length + 15) / 16 : axis.length);
     taps[axis.dim] = axis.length + 1 - in[axis.dim];
-    axis.output_first = OneIn(2) ? 0 : Draw(0, axis.length - 1);
-    out[axis.dim] = Draw(1, axis.length - axis.output_first);
+    const int64_t first = OneIn(2) ? 0 : Draw(-2, axis.length - 1);
+    axis.output_first = first;
+    out[axis.dim] = axis.length - first;
+    if (OneIn(2)) {
+      out[axis.dim] = Draw(std::max<int64_t>(1, 1 - first), out[axis.dim] + 1);
+    }
   }
-  const bool real = OneIn(2);
-  const Parts parts = real ? Parts::kReal : Parts::kInterleaved;
+  const bool real_input = OneIn(2);
+  const bool real_taps = real_input != OneIn(4);
+  const bool real = real_input && real_taps;
   t.domain = real ? Domain::kRealToComplex : Domain::kComplex;
-  t.input = Place(in, parts, /*is_input=*/true);
-  t.output = Place(out, parts, /*is_input=*/false);
-  Operand filter = Dense(taps, parts);
-  if (layouts_ == Layouts::kAny) {
-    filter.strides = Strides(taps, /*may_broadcast=*/false);
+  t.input = Whole(in, real_input, /*is_input=*/true);
+  t.output = Whole(out, real || OneIn(4), /*is_input=*/false);
+  t.filter = {.operand = Whole(taps, real_taps, /*is_input=*/true),
+              .reversed = OneIn(2),
+              .input_reversed = OneIn(4)};
+  return t;
+}
+
+Transform RandomTransforms::Filtering(const Outline& outline) {
+  const bool real = OneIn(2);
+  const bool crosses = OneIn(3);
+  Transform t = {.domain = real ? Domain::kRealToComplex : Domain::kComplex,
+                 .scale = 0.125,
+                 .edge_weight = OneIn(3) ? 0.5 : 1,
+                 .axes = outline.axes};
+  Shape in;
+  Shape other;
+  Shape out;
+  Broadcast(outline, in, other, out);
+  for (const Axis& axis : t.axes) {
+    const auto signal = [&] {
+      return OneIn(3) ? Draw(1, axis.length + 1) : axis.length;
+    };
+    const int64_t spectrum = OneIn(5) ? 1 : Bins(axis, t.axes, real);
+    in[axis.dim] = signal();
+    other[axis.dim] = crosses ? signal() : spectrum;
+    out[axis.dim] = crosses ? spectrum : signal();
   }
-  if (OneIn(2)) filter.strides[Draw(0, std::ssize(taps) - 1)] = 0;
-  t.filter = {.operand = filter, .conjugate = OneIn(2)};
+  if (!real) t.edge_weight = 1;
+  t.output = Whole(out, (real && !crosses) || OneIn(4), /*is_input=*/false);
+  t.input = Whole(in, real || OneIn(4), /*is_input=*/true);
+  t.filter = {
+      .kind = crosses ? Filter::Kind::kSignal : Filter::Kind::kResponse,
+      .operand = Whole(other, (real && crosses) || OneIn(4), /*is_input=*/true),
+      .reversed = OneIn(2),
+      .input_reversed = crosses && OneIn(4)};
   return t;
 }
 
 Transform RandomTransforms::Framing(int64_t frames, int64_t length) {
-  const int64_t hop = OneIn(4) ? 1 : Draw(1, length);
-  const int64_t padding = OneIn(2) ? 0 : (length - 1) / 2;
+  const bool real = OneIn(2);
+  const int64_t batch = Draw(1, 3);
+  internal::Framing framing = {
+      .window = Whole({OneIn(2) ? length : Draw(1, length)}, true, true),
+      .hop = OneIn(4) ? 1 : Draw(1, length + 1),
+      .margin = OneIn(2) ? 0 : length / 2,
+      .cuts_input = OneIn(2)};
+  framing.joins_output = !framing.cuts_input || OneIn(3);
+  const bool both = framing.cuts_input && framing.joins_output;
+  framing.normalizes = !both && OneIn(2);
+  framing.reflects = !framing.normalizes && !OneIn(3);
+  const int64_t spanned =
+      (frames - 1) * framing.hop + length - 2 * framing.margin;
   const int64_t samples =
-      std::max(padding + 1, (frames - 1) * hop + length - 2 * padding);
-  const int64_t step = layouts_ == Layouts::kAny && OneIn(4) ? -2 : 1;
-  return {
-      .domain = Domain::kRealToComplex,
-      .axes = {{.dim = 1, .length = length}},
-      .input = {{Precision::kF64, Parts::kReal}, {frames, samples}, {0, step}},
-      .output = Place({frames, length / 2 + 1},
-                      OneIn(2) ? Parts::kPower : Parts::kInterleaved,
-                      /*is_input=*/false),
-      .framing = {{.dim = 0, .hop = hop, .padding = padding}}};
+      framing.normalizes
+          ? Draw(1, spanned + 2 * length)
+          : std::max(spanned + Draw(0, framing.hop - 1), framing.margin + 1);
+  const Operand signal = Whole({batch, samples}, real, !framing.joins_output);
+  Operand spectra = Whole({batch, frames, real ? length / 2 + 1 : length}, both,
+                          framing.joins_output);
+  if (!framing.joins_output && OneIn(3)) spectra.element.parts = Parts::kPower;
+  Transform t = {.inverse = !framing.cuts_input,
+                 .scale = 0.125,
+                 .edge_weight = real && OneIn(2) ? 2.0 : 1.0,
+                 .axes = {{.dim = 2, .length = length}},
+                 .input = framing.cuts_input ? signal : spectra,
+                 .output = framing.joins_output ? signal : spectra,
+                 .framing = framing};
+  if (real)
+    t.domain = t.inverse ? Domain::kComplexToReal : Domain::kRealToComplex;
+  if (both) t.filter = {.kind = Filter::Kind::kResponse, .operand = spectra};
+  return t;
+}
+
+// Along each dimension, one of the three may have an extent of 1.
+void RandomTransforms::Broadcast(const Outline& outline, Shape& in,
+                                 Shape& filter, Shape& out) {
+  in = filter = out = outline.shape;
+  for (size_t dim = 0; dim < in.size(); ++dim) {
+    Shape* const shapes[] = {&in, &filter, &filter, &out};
+    if (OneIn(2)) (*shapes[Draw(0, 3)])[dim] = 1;
+  }
+}
+
+// Never planar.
+Operand RandomTransforms::Whole(const Shape& shape, bool real, bool is_input) {
+  Operand operand = Dense(shape, real ? Parts::kReal : Parts::kInterleaved);
+  if (layouts_ == Layouts::kAny) operand.strides = Strides(shape, is_input);
+  return operand;
 }
 
 Transform RandomTransforms::Unplaced(const Outline& outline) {

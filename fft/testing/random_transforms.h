@@ -6,13 +6,12 @@
 #include <cstdint>
 #include <random>
 
-#include "absl/container/inlined_vector.h"
 #include "ndfft/fft/ir/element.h"
 #include "ndfft/fft/ir/transform.h"
 
 namespace ndfft::testing {
 
-using Shape = absl::InlinedVector<int64_t, 6>;
+using internal::Shape;
 
 // A row-major operand in kF64.
 internal::Operand Dense(const Shape& shape,
@@ -21,15 +20,15 @@ internal::Operand Dense(const Shape& shape,
 // The size of a request. Its extents along the axes are left to chance.
 struct Outline {
   Shape shape;
-  absl::InlinedVector<internal::Axis, 3> axes = {};
+  internal::Axes axes = {};
 };
 
 // Its transforms are in kF64. Equal operands stand for one in place.
 class RandomTransforms {
  public:
   enum class Layouts {
-    kRowMajor,  // Except that a filter may be broadcast.
-    kAny,       // Planar, permuted, stepped, reversed or broadcast too.
+    kRowMajor,
+    kAny,  // Planar, permuted, stepped, reversed or broadcast too.
   };
 
   explicit RandomTransforms(Layouts layouts) : layouts_(layouts) {}
@@ -40,17 +39,25 @@ class RandomTransforms {
   bool OneIn(int64_t n) { return Draw(1, n) == 1; }
   std::mt19937_64& engine() { return engine_; }
 
-  // Of any domain, and often padded, cut or with kept modes.
+  // Of any domain, and often padded, cut, centred or with kept modes.
   internal::Transform Dft(const Outline& outline);
 
   // Of any domain, on whole axes, and row-major more often than not.
   internal::Transform WholeDft(const Outline& outline);
 
+  internal::Transform Cosine(const Outline& outline);
+
+  // These two are often broadcast or summed.
   internal::Transform Convolution(const Outline& outline);
+  internal::Transform Filtering(const Outline& outline);  // Of the other kinds.
+
+  // It cuts, joins or does both.
   internal::Transform Framing(int64_t frames, int64_t length);
 
  private:
   internal::Transform Unplaced(const Outline& outline);
+  void Broadcast(const Outline& outline, Shape& in, Shape& filter, Shape& out);
+  internal::Operand Whole(const Shape& shape, bool real, bool is_input);
   Shape Strides(const Shape& shape, bool may_broadcast);
   internal::Operand Place(const Shape& shape, internal::Parts parts,
                           bool is_input);

@@ -133,16 +133,15 @@ class Bounded final : public Executable {
 
   absl::Status Run(const Stream& stream, const Addresses& at) const override {
     call_regions = {RegionAt(at.scratch, workspace_bytes(), /*writable=*/true)};
-    AddOperand(transform_.input, at.input, at.input_imag, /*writable=*/false);
+    AddOperand(transform_.input, at.input, at.input_imag,
+               transform_.overwrites_input);
     AddOperand(transform_.output, at.output, at.output_imag, /*writable=*/true);
     if (transform_.filter) {
-      AddOperand(transform_.filter->operand, at.second, nullptr,
+      AddOperand(transform_.filter->operand, at.filter, nullptr,
                  /*writable=*/false);
-    } else if (transform_.framing) {
-      const internal::Element real = {
-          ComputePrecision(transform_.input.element.precision),
-          internal::Parts::kReal};
-      AddOperand({real, {transform_.axes[0].length}, {1}}, at.second, nullptr,
+    }
+    if (transform_.framing) {
+      AddOperand(transform_.framing->window, at.window, nullptr,
                  /*writable=*/false);
     }
     return inner_->Run(stream, at);

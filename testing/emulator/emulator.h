@@ -14,7 +14,7 @@
 #include "absl/types/span.h"
 #include "ndfft/fft/cuda/model/shape.h"
 #include "ndfft/fft/ir/executable.h"
-#include "ndfft/fft/ir/pass.h"
+#include "ndfft/fft/ir/program.h"
 #include "ndfft/fft/ir/transform.h"
 #include "ndfft/runtime/cuda/limits.h"
 #include "ndfft/runtime/device.h"

@@ -48,7 +48,8 @@ std::optional<Layout> LayoutOf(const TensorSpec& spec, const Dims& axes) {
 
 // cuFFT does not pad, and has no Hermitian kinds, modes or planes.
 bool IsCufftsKind(const Workload& workload) {
-  const auto& [axes, lengths, modes, norm, engine] = workload.options;
+  const auto& [axes, lengths, modes, norm, engine, centering, precision] =
+      workload.options;
   const bool is_half = SizeOf(RealDType(workload.input.dtype)) == 2;
   for (size_t i = 0; i < axes.size(); ++i) {
     const bool halved = i + 1 == axes.size() && HasRealOutput(workload.kind);

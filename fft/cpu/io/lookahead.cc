@@ -1,6 +1,7 @@
 #include "ndfft/fft/cpu/io/lookahead.h"
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <utility>
@@ -13,7 +14,6 @@
 namespace ndfft::cpu {
 namespace {
 
-using internal::Placement;
 using internal::Port;
 
 struct Side {
@@ -24,11 +24,13 @@ struct Side {
 // The offsets of the cache lines of a tile at one port; none if it is too large
 // to stay in the cache, or runs backwards.
 std::vector<int32_t> Footprint(const Port& port, int64_t points, Side lines) {
-  const Placement& at = port.placement;
-  const int64_t bytes = port.element.bytes();
-  const int64_t entries = at.framed ? at.length : at.head + at.tail;
-  Side inner = {std::min(points, (entries + at.step - 1) / at.step),
-                at.step * port.stride * bytes};
+  const int64_t bytes = port.memory.element.bytes();
+  // The runs of a whole line fill each other's gaps.
+  const int64_t stride =
+      port.placement.step > 1 ? PointDistance(port) : port.memory.stride;
+  Side inner = {
+      static_cast<int64_t>(std::ceil(EntriesPerLine(port.placement, points))),
+      stride * bytes};
   Side outer = {lines.count,
                 lines.count == 1 ? INT32_MAX : lines.distance * bytes};
   if (outer.distance < inner.distance) std::swap(inner, outer);
@@ -52,7 +54,8 @@ std::vector<int32_t> Footprint(const Port& port, int64_t points, Side lines) {
 }
 
 uintptr_t Address(const std::byte* memory, const Port& port, int64_t offset) {
-  return reinterpret_cast<uintptr_t>(memory) + offset * port.element.bytes();
+  return reinterpret_cast<uintptr_t>(memory) +
+         offset * port.memory.element.bytes();
 }
 
 }  // namespace

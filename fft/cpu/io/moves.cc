@@ -15,6 +15,7 @@
 namespace ndfft::cpu {
 namespace {
 
+using internal::Part;
 using internal::Parts;
 using internal::Placement;
 using internal::Port;
@@ -33,7 +34,7 @@ BufferLayout LayOutBuffer(const Tiling& tiling, const End& end) {
   layout.part_bytes = layout.view.imag;
   if (tiling.lanes == Lanes::kAlong) {
     layout.pack_points = kernels.lanes;
-    if (end.real || (end.port.element.parts == Parts::kInterleaved &&
+    if (end.real || (end.port.memory.element.parts == Parts::kInterleaved &&
                      IsContiguous(end.port))) {
       layout.view.format = Format::kInterleaved;
       layout.view.imag = kernels.vector_bytes();
@@ -83,58 +84,19 @@ MoveLister::MoveLister(const Tiling& tiling, const End& end)
       lanes_(tiling.lanes),
       line_step_(tiling.lines.strides),
       column_lines_(tiling.column_lines()),
-      element_bytes_(end.port.element.bytes()),
-      layout_(LayOutBuffer(tiling, end)) {
-  FindRuns();
-}
-
-void MoveLister::FindRuns() {
-  const Placement& at = end_.port.placement;
-  if (at.framed) {
-    runs_ = {{.low = -at.first, .high = 0, .sign = -1},
-             {.low = 0, .high = at.head},
-             {.low = at.head,
-              .high = 2 * at.head,
-              .base = 2 * (at.head - 1),
-              .sign = -1}};
-    return;
-  }
-  const int64_t tail_start = at.length - at.tail;
-  const Run stored[] = {
-      {.low = at.first, .high = at.first + at.head, .base = -at.first},
-      {.low = tail_start, .high = at.length, .base = at.head - tail_start}};
-  for (Run run : stored) {
-    if (at.mirror != 0) {
-      const int64_t high = std::min(run.high, (at.length + 1) / 2);
-      runs_.push_back({.low = at.length + 1 - high,
-                       .high = at.length + 1 - run.low,
-                       .base = run.base + at.length,
-                       .sign = -1,
-                       .mirrored = true});
-      run.high = std::min(run.high, at.length / 2 + 1);
-    }
-    runs_.push_back(run);
-  }
-  const auto empty = [](const Run& run) { return run.low >= run.high; };
-  runs_.erase(std::ranges::remove_if(runs_, empty).begin(), runs_.end());
-  std::ranges::sort(runs_, {}, &Run::low);
-}
-
-bool MoveLister::IsUniform() const {
-  const Placement& at = end_.port.placement;
-  return at.step == 1 && !at.framed && at.mirror == 0;
-}
+      element_bytes_(end.port.memory.element.bytes()),
+      layout_(LayOutBuffer(tiling, end)) {}
 
 void MoveLister::List(const Tile& tile, Sink sink) const {
   const Job job = {tile, sink};
   if (!end_.stores) ZeroGaps(job);
-  const int64_t mirror = end_.port.placement.mirror;
-  for (const Run& run : runs_) {
+  const Placement& at = end_.port.placement;
+  for (const Run& run : at.runs) {
     // A line that holds its own mirror image stores only the first half.
-    const bool skips = run.mirrored && end_.stores;
+    const bool skips = end_.stores && at.mirror != 0 && 2 * run.low > at.length;
     int64_t begin = 0;
     for (int64_t line = 0; skips && line < tile.lines; ++line) {
-      if (2 * (tile.first.phase + line * line_step_.phase) % mirror == 0) {
+      if (2 * (tile.first.phase + line * line_step_.phase) % at.mirror == 0) {
         MoveRun(job, run, {begin, line});
         begin = line + 1;
       }
@@ -145,13 +107,24 @@ void MoveLister::List(const Tile& tile, Sink sink) const {
 
 // Zeroes the points that do not get a value in every lane and both parts.
 void MoveLister::ZeroGaps(const Job& job) const {
-  const bool has_holes =
-      (end_.port.element.parts == Parts::kReal && !end_.real) ||
-      job.tile.lines < job.tile.columns * column_lines_;
+  const bool lacks_imag =
+      end_.port.memory.element.parts == Parts::kReal && !end_.real;
+  if (job.tile.lines < job.tile.columns * column_lines_) {
+    return Zero(job, {0, layout_.packs * layout_.pack_points});
+  }
+  if (lacks_imag) ZeroGapsOf(job, /*imag=*/true);
+  if (!lacks_imag || HoldsPartsApart(end_.port.placement)) {
+    ZeroGapsOf(job, /*imag=*/false);
+  }
+}
+
+// Zeroes what the runs for the imaginary part leave out, or what the others do.
+void MoveLister::ZeroGapsOf(const Job& job, bool imag) const {
   int64_t covered = 0;
-  for (const Run& run : runs_) {
+  for (const Run& run : end_.port.placement.runs) {
+    if ((run.part == Part::kImag) != imag) continue;
     const Range shared = SharedPoints(run, job.tile, {0, job.tile.lines});
-    if (has_holes || shared.size() <= 0) continue;
+    if (shared.size() <= 0) continue;
     Zero(job, {covered, shared.begin});
     covered = shared.end;
   }
@@ -177,7 +150,7 @@ int64_t MoveLister::Phase(const Tile& tile, int64_t line) const {
 int64_t MoveLister::FirstPosition(const Tile& tile, int64_t line) const {
   const Placement& at = end_.port.placement;
   const int64_t origin = tile.first.origin + line * line_step_.origin;
-  return Phase(tile, line) + (at.framed ? origin - at.first : 0);
+  return Phase(tile, line) + (at.framed ? origin : 0);
 }
 
 MoveLister::Range MoveLister::Points(const Run& run, const Tile& tile,
@@ -224,15 +197,16 @@ void MoveLister::MovePoints(const Job& job, const Run& run, Range lines,
   if (points.size() <= 0) return;
   const Port& port = end_.port;
   const Placement& at = port.placement;
-  const int64_t entry =
-      run.base + run.sign * (FirstPosition(job.tile, lines.begin) +
-                             points.begin * at.step);
+  const int64_t entry = run.EntryOf(FirstPosition(job.tile, lines.begin) +
+                                    points.begin * at.step);
   const int64_t line_shift =
       FirstPosition(job.tile, 1) - FirstPosition(job.tile, 0);
-  const bool complex = port.element.parts == Parts::kInterleaved;
-  const int planes = port.element.parts == Parts::kPlanar ? 2 : 1;
+  const bool complex = port.memory.element.parts == Parts::kInterleaved;
+  const int planes = port.memory.element.parts == Parts::kPlanar ? 2 : 1;
   for (int plane = 0; plane < planes; ++plane) {
-    const int64_t stride = plane == 0 ? port.stride : port.imag_stride;
+    const int64_t stride =
+        plane == 0 ? port.memory.stride : port.memory.imag_stride;
+    const bool imag = plane == 1 || run.part == Part::kImag;
     const int64_t line_offset = end_.Offset(line_step_, plane);
     const Block block = {
         .sink = job.sink,
@@ -241,12 +215,12 @@ void MoveLister::MovePoints(const Job& job, const Run& run, Range lines,
         .plane = plane,
         .memory = element_bytes_ * (lines.begin * line_offset + entry * stride),
         .line_stride =
-            element_bytes_ * (line_offset + run.sign * line_shift * stride),
-        .point_stride = element_bytes_ * run.sign * at.step * stride,
-        .buffer =
-            points.begin * layout_.point_bytes + plane * layout_.part_bytes,
+            element_bytes_ * (line_offset + run.slope * line_shift * stride),
+        .point_stride = element_bytes_ * run.slope * at.step * stride,
+        .buffer = points.begin * layout_.point_bytes +
+                  (imag ? layout_.part_bytes : 0),
         .complex = complex,
-        .negate = run.mirrored && (complex || plane == 1)};
+        .negate = run.negated && (complex || imag || run.part == Part::kReal)};
     if (lanes_ == Lanes::kAlong) {
       MoveAlong(block);
     } else {
@@ -374,8 +348,10 @@ void MoveLister::MoveOverlapping(const Block& block, Grid grid, Piece large,
 }
 
 void MoveLister::Emit(const Block& block, Unit unit, const Grid& grid) const {
-  const auto& movers = end_.stores ? kernels_->stores : kernels_->loads;
-  block.sink({movers[end_.port.element.precision][unit], block.plane, grid});
+  const internal::Precision stored = end_.port.memory.element.precision;
+  const Movers& movers =
+      end_.stores ? kernels_->stores[stored] : kernels_->loads[stored];
+  block.sink({movers[unit], block.plane, grid});
 }
 
 }  // namespace ndfft::cpu

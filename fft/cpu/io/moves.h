@@ -5,7 +5,6 @@
 
 #include <cstdint>
 
-#include "absl/container/inlined_vector.h"
 #include "absl/functional/function_ref.h"
 #include "ndfft/fft/cpu/kernel/kernels.h"
 #include "ndfft/fft/cpu/model/tiling.h"
@@ -21,6 +20,7 @@ struct End {
   bool real = false;         // Points 2j and 2j + 1 are the parts of value j.
   bool whole_packs = false;  // The last pack is read past the last point.
   bool overread = false;     // So is the pack after it.
+  bool buffered = false;     // The packs are changed where they lie.
   // Which of a line's offsets applies to each plane, if any.
   int64_t internal::Strides::* roles[2] = {};
 
@@ -56,28 +56,17 @@ class MoveLister {
   // overlap. A load sets every lane of every pack, to zero if nothing else.
   void List(const Tile& tile, Sink sink) const;
 
-  // Whether tiles with equally many lines have the same moves.
-  bool IsUniform() const;
-
   // What the placement adds to the position of each point of a tile's line.
   int64_t Phase(const Tile& tile, int64_t line) const;
 
   const BufferLayout& layout() const { return layout_; }
 
  private:
+  using Run = internal::Run;
+
   struct Job {
     const Tile& tile;
     Sink sink;
-  };
-
-  // Positions in [low, high) are entry `base` + `sign` * position. A frame's
-  // positions count from the start of the signal.
-  struct Run {
-    int64_t low = 0;
-    int64_t high = 0;
-    int64_t base = 0;
-    int64_t sign = 1;
-    bool mirrored = false;
   };
 
   struct Range {
@@ -97,12 +86,12 @@ class MoveLister {
   // Evenly spaced reals or interleaved values: some points of some lines.
   struct Block;
 
-  void FindRuns();
   int64_t FirstPosition(const Tile& tile, int64_t line) const;
   Range Points(const Run& run, const Tile& tile, int64_t line) const;
   Range SharedPoints(const Run& run, const Tile& tile, Range lines) const;
 
   void ZeroGaps(const Job& job) const;
+  void ZeroGapsOf(const Job& job, bool imag) const;
   void Zero(const Job& job, Range points) const;
   void MoveRun(const Job& job, const Run& run, Range lines) const;
   void MovePoints(const Job& job, const Run& run, Range lines,
@@ -122,7 +111,6 @@ class MoveLister {
   int64_t column_lines_;
   int64_t element_bytes_;
   BufferLayout layout_;
-  absl::InlinedVector<Run, 4> runs_;  // By position.
 };
 
 }  // namespace ndfft::cpu

@@ -7,7 +7,7 @@
 
 namespace ndfft::cpu {
 
-// The memory of a port, with its byte offset added.
+// The memory of a port, with its offset added.
 struct PortMemory {
   std::byte* real = nullptr;
   std::byte* imag = nullptr;
@@ -17,8 +17,8 @@ struct PortMemory {
 struct SweepMemory {
   PortMemory source = {};
   PortMemory target = {};
-  std::byte* window = nullptr;
-  std::byte* filter = nullptr;  // Unless the filter is a table.
+  std::byte* weights = nullptr;  // Those of the source. Null for a table.
+  std::byte* filter = nullptr;   // Likewise.
   internal::Strides item = {};
   internal::Strides next_item = {};  // Only to be prefetched.
 };

@@ -18,11 +18,16 @@ namespace {
 using internal::Parts;
 using internal::Placement;
 
+// `imag` is null for real points.
 template <typename T>
-void Weigh(std::byte* real, std::byte* imag, int64_t count, double weight) {
+void Weigh(std::byte* real, std::byte* imag, int64_t count,
+           const internal::Gains& gains) {
+  const auto weight = static_cast<T>(gains.edge_weight);
   for (int64_t i = 0; i < count; ++i) {
-    reinterpret_cast<T*>(real)[i] *= static_cast<T>(weight);
-    reinterpret_cast<T*>(imag)[i] = 0;
+    reinterpret_cast<T*>(real)[i] *= weight;
+    if (imag == nullptr) continue;
+    T& part = reinterpret_cast<T*>(imag)[i];
+    part = gains.real_edges ? 0 : part * weight;
   }
 }
 
@@ -33,10 +38,10 @@ Transfer::Transfer(const Tiling& tiling, const End& end)
       kernels_(tiling.kernels),
       line_step_(tiling.lines.strides),
       column_lines_(tiling.column_lines()),
-      element_bytes_(end.port.element.bytes()),
+      element_bytes_(end.port.memory.element.bytes()),
       lister_(tiling, end),
       direct_(FindDirectView(tiling)) {
-  if (direct_ || !lister_.IsUniform()) return;
+  if (direct_ || !IsUniform(end.port.placement)) return;
   for (Listed& listed : listed_) {
     const int64_t columns = &listed == listed_ ? tiling.columns : 1;
     listed.lines = std::min(tiling.lines.extent, columns * column_lines_);
@@ -46,36 +51,33 @@ Transfer::Transfer(const Tiling& tiling, const End& end)
 }
 
 std::optional<View> Transfer::FindDirectView(const Tiling& tiling) const {
-  const internal::Port& port = end_.port;
-  const Placement& at = port.placement;
-  const Parts parts = port.element.parts;
+  const internal::Memory& memory = end_.port.memory;
+  const auto [precision, parts] = memory.element;
   const int64_t pack_points = lister_.layout().pack_points;
   const int64_t line = end_.Offset(line_step_);
   const bool along = tiling.lanes != Lanes::kAcross;
 
-  const bool interleaved = parts == Parts::kInterleaved || (along && end_.real);
-  const Format format =
-      interleaved ? InterleavedFormat(port.element.precision) : Format::kSplit;
-
-  const bool plain =
-      lister_.IsUniform() && at.edge_weight == 0 && !port.chirp &&
-      kernels_->Supports(format) &&
-      (interleaved || port.element.precision == kernels_->precision);
-  const bool whole = at.first == 0 && at.head >= end_.points &&
+  std::optional<Format> format;
+  if (parts == Parts::kInterleaved || (along && end_.real)) {
+    format = kernels_->InterleavedFormat(precision);
+  } else if (precision == kernels_->precision) {
+    format = Format::kSplit;
+  }
+  const bool whole = IsOrdered(end_.port, end_.points) && !end_.buffered &&
                      !end_.overread && tiling.lines.extent >= column_lines_ &&
                      (!end_.whole_packs || end_.points % pack_points == 0);
   const bool paired =
-      is_planar() ? port.stride == port.imag_stride &&
+      is_planar() ? memory.stride == memory.imag_stride &&
                         line == end_.Offset(line_step_, 1)
                   : parts == (end_.real ? Parts::kReal : Parts::kInterleaved);
-  if (!plain || !whole || !paired || (along ? port.stride : line) != 1) {
+  if (!format || !whole || !paired || (along ? memory.stride : line) != 1) {
     return std::nullopt;
   }
-  const int64_t point = port.stride * element_bytes_;
+  const int64_t point = memory.stride * element_bytes_;
   return View{.imag = end_.real && !along ? point : kernels_->vector_bytes(),
               .next = pack_points * point,
               .column = line * element_bytes_,
-              .format = format};
+              .format = *format};
 }
 
 void Transfer::CopyColumns(const Tile& tile, const PortMemory& memory,
@@ -89,8 +91,8 @@ void Transfer::CopyColumns(const Tile& tile, const PortMemory& memory,
     return;
   }
   if (!end_.stores) RunMoves(tile, memory, buffer);
-  if (end_.port.placement.edge_weight != 0) WeighEdges(tile, buffer);
-  if (end_.port.element.parts == Parts::kPower) {
+  if (HasEdges(end_.port)) WeighEdges(tile, buffer);
+  if (end_.port.memory.element.parts == Parts::kPower) {
     const View values = Buffered(buffer);
     kernels_->multiply(values, Conjugated(values), {packs(), tile.columns},
                        values);
@@ -116,7 +118,12 @@ void Transfer::RunMoves(const Tile& tile, const PortMemory& memory,
 void Transfer::WeighEdges(const Tile& tile, std::byte* buffer) const {
   const Placement& at = end_.port.placement;
   const BufferLayout& layout = lister_.layout();
-  const auto weigh = kernels_->real_bytes == 8 ? Weigh<double> : Weigh<float>;
+  const auto weigh = [&](std::byte* real, int64_t count) {
+    (kernels_->real_bytes == 8
+         ? Weigh<double>
+         : Weigh<float>)(real, end_.real ? nullptr : real + layout.part_bytes,
+                         count, end_.port.gains);
+  };
   for (int edge = 0; edge < (at.length % 2 == 0 ? 2 : 1); ++edge) {
     const int64_t position = edge * at.length / 2;
     const int64_t point = position / at.step;
@@ -127,13 +134,12 @@ void Transfer::WeighEdges(const Tile& tile, std::byte* buffer) const {
          first += column_lines_, column += layout.view.column) {
       const int64_t count = std::min(column_lines_, tile.lines - first);
       if (at.step == 1) {
-        weigh(column, column + layout.part_bytes, count, at.edge_weight);
+        weigh(column, count);
         continue;
       }
       for (int64_t lane = 0; lane < count; ++lane) {
         if (lister_.Phase(tile, first + lane) != phase) continue;
-        std::byte* const real = column + lane * kernels_->real_bytes;
-        weigh(real, real + layout.part_bytes, 1, at.edge_weight);
+        weigh(column + lane * kernels_->real_bytes, 1);
       }
     }
   }

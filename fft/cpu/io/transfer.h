@@ -17,7 +17,7 @@ namespace ndfft::cpu {
 // Presents the lines of a tile at one port as packs. Where the memory has that
 // form already, the view is the memory itself. Otherwise it is a buffer, to and
 // from which this class applies the port's element type and placement.
-// Conjugation, chirps and windows are left to the caller. Immutable.
+// Conjugation, chirps and weights are left to the caller. Immutable.
 class Transfer {
  public:
   Transfer(const Tiling& tiling, const End& end);
@@ -59,7 +59,7 @@ class Transfer {
 
  private:
   bool is_planar() const {
-    return end_.port.element.parts == internal::Parts::kPlanar;
+    return end_.port.memory.element.parts == internal::Parts::kPlanar;
   }
 
   PortMemory FirstLine(const Tile& tile, const PortMemory& memory) const {

@@ -12,6 +12,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 
 #include "absl/types/span.h"
 #include "ndfft/fft/ir/element.h"
@@ -34,13 +35,6 @@ enum class Lanes {
 // How a pack lies in memory. The first two are in compute precision, and the
 // last three have the parts of each value together.
 enum class Format { kSplit, kInterleaved, kF16, kBF16 };
-
-// The format of interleaved values in memory.
-constexpr Format InterleavedFormat(internal::Precision stored) {
-  if (stored == internal::Precision::kF16) return Format::kF16;
-  if (stored == internal::Precision::kBF16) return Format::kBF16;
-  return Format::kInterleaved;
-}
 
 // An array that is indexed by an enum.
 template <typename Enum, Enum kLast, typename T>
@@ -210,8 +204,17 @@ struct Kernels {
     return packs > kLargestRadix ? ByFormat<WholeDft>{}
                                  : radices[packs].whole[lanes];
   }
-  bool Supports(Format format) const {
-    return radices[1].first[format] != nullptr;
+
+  // The format in which the stages can take interleaved values from memory.
+  std::optional<Format> InterleavedFormat(internal::Precision stored) const {
+    if (stored == precision) return Format::kInterleaved;
+    const bool f16 = stored == internal::Precision::kF16;
+    const Format half = f16 ? Format::kF16 : Format::kBF16;
+    if ((f16 || stored == internal::Precision::kBF16) &&
+        radices[1].first[half] != nullptr) {
+      return half;
+    }
+    return std::nullopt;
   }
 
   // The steps between the DFT of n / 2 packed points and the n / 2 + 1 bins of
@@ -232,7 +235,7 @@ struct Kernels {
   void (*taper)(const View& x, const View& window, Extent extent) = nullptr;
 
   // By the Precision of the memory.
-  EnumArray<internal::Precision, internal::Precision::kF64, Movers> loads = {};
+  EnumArray<internal::Precision, internal::Precision::kU16, Movers> loads = {};
   EnumArray<internal::Precision, internal::Precision::kF64, Movers> stores = {};
 };
 

@@ -63,10 +63,26 @@ class UnitMover {
     } else if constexpr (kUnit == Unit::kSpreadPack) {
       MoveSpreadPack(grid, sign, memory, buffer);
     } else if constexpr (kUnit == Unit::kBroadcast) {
-      const T value = hn::GetLane(Widen<Stored>(One(), memory));
+      const T value = hn::GetLane(Load(One(), memory));
       StoreVector<T>(hn::Set(Tag<T>(), sign * value), buffer);
     } else {
       MovePack<kUnit == Unit::kReversedPack>(sign, memory, buffer);
+    }
+  }
+
+  // The lanes of `d`, from values that lie `step` apart.
+  template <typename D>
+  static HWY_INLINE hn::Vec<D> Load(D d, const std::byte* from,
+                                    int64_t step = sizeof(Stored)) {
+    if constexpr (sizeof(Stored) <= sizeof(T)) {
+      return Widen<Stored>(d, from);
+    } else {
+      T lanes[kLanes<T>];
+      for (size_t i = 0; i < hn::MaxLanes(d); ++i) {
+        lanes[i] =
+            static_cast<T>(*reinterpret_cast<const Stored*>(from + i * step));
+      }
+      return hn::LoadU(d, lanes);
     }
   }
 
@@ -74,7 +90,7 @@ class UnitMover {
   static HWY_INLINE void MoveReals(D d, T sign, std::byte* memory,
                                    std::byte* buffer) {
     if constexpr (kLoad) {
-      Narrow<T>(Widen<Stored>(d, memory) * hn::Set(d, sign), buffer);
+      Narrow<T>(Load(d, memory) * hn::Set(d, sign), buffer);
     } else {
       Narrow<Stored>(Widen<T>(d, buffer) * hn::Set(d, sign), memory);
     }
@@ -110,7 +126,9 @@ class UnitMover {
                                           std::byte* memory,
                                           std::byte* buffer) {
     const int64_t step = grid.memory_step;
-    if constexpr (kLoad) {
+    if constexpr (sizeof(Stored) > sizeof(T)) {
+      StoreVector<T>(Load(Tag<T>(), memory, step) * sign, buffer);
+    } else if constexpr (kLoad) {
       StoreVector<T>(Gather<kLanes<T>>(memory, step) * sign, buffer);
     } else {
       Scatter<kLanes<T>>(LoadVector<T>(buffer) * sign, memory, step);
@@ -194,31 +212,52 @@ class UnitMover {
 template <typename T, typename Stored, bool kLoad>
 Movers MoversOf() {
   using M = UnitMover<T, Stored, kLoad>;
-  return {{M::template Move<Unit::kReal>, M::template Move<Unit::kComplex>,
-           M::template Move<Unit::kVector>, M::template Move<Unit::kPack>,
-           M::template Move<Unit::kReversedPack>,
-           M::template Move<Unit::kSquare>, M::template Move<Unit::kStrip>,
-           M::template Move<Unit::kSpreadVector>,
-           M::template Move<Unit::kSpreadPack>,
-           kLoad ? M::template Move<Unit::kBroadcast> : nullptr}};
+  if constexpr (sizeof(Stored) > sizeof(T)) {
+    // Only a window is wider than the arithmetic. It is real, and the same for
+    // all lines.
+    Movers movers;
+    movers[Unit::kReal] = M::template Move<Unit::kReal>;
+    movers[Unit::kVector] = M::template Move<Unit::kVector>;
+    movers[Unit::kSpreadVector] = M::template Move<Unit::kSpreadVector>;
+    movers[Unit::kBroadcast] = M::template Move<Unit::kBroadcast>;
+    return movers;
+  } else {
+    return {{M::template Move<Unit::kReal>, M::template Move<Unit::kComplex>,
+             M::template Move<Unit::kVector>, M::template Move<Unit::kPack>,
+             M::template Move<Unit::kReversedPack>,
+             M::template Move<Unit::kSquare>, M::template Move<Unit::kStrip>,
+             M::template Move<Unit::kSpreadVector>,
+             M::template Move<Unit::kSpreadPack>,
+             kLoad ? M::template Move<Unit::kBroadcast> : nullptr}};
+  }
 }
 
-template <typename T, typename Stored>
-void AddMoversOf(internal::Precision stored, Kernels& kernels) {
-  kernels.loads[stored] = MoversOf<T, Stored, true>();
-  kernels.stores[stored] = MoversOf<T, Stored, false>();
+template <typename T>
+void AddMoversOf(Kernels& kernels) {
+  using internal::Precision;
+  const auto add = [&]<typename Stored>(Precision stored, Stored /*type*/) {
+    kernels.loads[stored] = MoversOf<T, Stored, true>();
+    if constexpr (!std::is_integral_v<Stored> && sizeof(Stored) <= sizeof(T)) {
+      kernels.stores[stored] = MoversOf<T, Stored, false>();
+    }
+  };
+  add(Precision::kF16, hwy::float16_t{});
+  add(Precision::kBF16, hwy::bfloat16_t{});
+  add(Precision::kF32, float{});
+  add(Precision::kF64, double{});
+  add(Precision::kI8, int8_t{});
+  add(Precision::kU8, uint8_t{});
+  add(Precision::kI16, int16_t{});
+  add(Precision::kU16, uint16_t{});
 }
 
 }  // namespace
 
 void AddMovers(Kernels& kernels) {
-  using internal::Precision;
-  if (kernels.precision == Precision::kF64) {
-    AddMoversOf<double, double>(Precision::kF64, kernels);
+  if (kernels.precision == internal::Precision::kF64) {
+    AddMoversOf<double>(kernels);
   } else {
-    AddMoversOf<float, float>(Precision::kF32, kernels);
-    AddMoversOf<float, hwy::float16_t>(Precision::kF16, kernels);
-    AddMoversOf<float, hwy::bfloat16_t>(Precision::kBF16, kernels);
+    AddMoversOf<float>(kernels);
   }
 }
 

@@ -155,15 +155,35 @@ HWY_INLINE V RestoreNotFinite(V wide) {
                                          hn::Inf(d)));
 }
 
+// Cuts doubles to the digits of a float, and makes the last one odd if any is
+// lost. Rounding that to a half type gives what rounding them at once would.
+template <typename V>
+HWY_INLINE V RoundedToOdd(V doubles) {
+  const hn::RebindToUnsigned<hn::DFromV<V>> d;
+  const auto lost = hn::Set(d, (uint64_t{1} << 29) - 1);
+  const auto bits = hn::BitCast(d, doubles);
+  return hn::BitCast(hn::DFromV<V>(),
+                     hn::AndNot(lost, bits | ((bits & lost) + lost)));
+}
+
 template <typename To, typename V>
 HWY_INLINE auto Converted(V vector) {
+  using From = hn::TFromV<V>;
   const hn::Rebind<To, hn::DFromV<V>> d;
-  if constexpr (std::is_same_v<To, hn::TFromV<V>>) {
+  const hn::Rebind<float, hn::DFromV<V>> floats;
+  if constexpr (std::is_same_v<To, From>) {
     return vector;
-  } else if constexpr (std::is_same_v<hn::TFromV<V>, hwy::float16_t>) {
-    return Converted<To>(RestoreNotFinite(
-        hn::PromoteTo(hn::Rebind<float, hn::DFromV<V>>(), vector)));
-  } else if constexpr (sizeof(To) > sizeof(hn::TFromV<V>)) {
+  } else if constexpr (std::is_integral_v<From>) {
+    const auto words =
+        hn::PromoteTo(hn::RebindToSigned<decltype(floats)>(), vector);
+    return Converted<To>(hn::ConvertTo(floats, words));
+  } else if constexpr (std::is_same_v<From, hwy::float16_t>) {
+    return Converted<To>(RestoreNotFinite(hn::PromoteTo(floats, vector)));
+  } else if constexpr (sizeof(From) == 2) {
+    return Converted<To>(hn::PromoteTo(floats, vector));
+  } else if constexpr (sizeof(From) == 8 && sizeof(To) == 2) {
+    return Converted<To>(hn::DemoteTo(floats, RoundedToOdd(vector)));
+  } else if constexpr (sizeof(To) > sizeof(From)) {
     return hn::PromoteTo(d, vector);
   } else {
     return hn::DemoteTo(d, vector);
@@ -246,7 +266,7 @@ HWY_INLINE Pack<float> FromBF16Words(Vector<float> words) {
 template <typename T, typename Stored>
 HWY_INLINE Pack<T> LoadInterleaved(const std::byte* from) {
   const Tag<T> d;
-  if constexpr (std::is_same_v<Stored, hwy::bfloat16_t>) {
+  if constexpr (std::is_same_v<Stored, hwy::bfloat16_t> && sizeof(T) == 4) {
     return FromBF16Words(LoadVector<float>(from));
   } else {
     return Deinterleave<T>(Widen<Stored>(d, from),
@@ -274,7 +294,7 @@ HWY_INLINE Vector<float> ToBF16Words(const Pack<float>& z) {
 
 template <typename T, typename Stored>
 HWY_INLINE void StoreInterleaved(const Pack<T>& z, std::byte* to) {
-  if constexpr (std::is_same_v<Stored, hwy::bfloat16_t>) {
+  if constexpr (std::is_same_v<Stored, hwy::bfloat16_t> && sizeof(T) == 4) {
     StoreVector<float>(ToBF16Words(z), to);
   } else {
     Vector<T> low;

@@ -39,8 +39,8 @@ constexpr double kFarCellCyclesPerByte = 0.2;
 double ItemsPerCacheLine(const internal::Pass& pass) {
   if (pass.outer.empty()) return 1;
   const internal::Port& target = pass.sweeps.back().target;
-  const int64_t distance =
-      std::abs(TargetDistance(target, pass.outer[0])) * target.element.bytes();
+  const int64_t distance = std::abs(TargetDistance(target, pass.outer[0])) *
+                           target.memory.element.bytes();
   return static_cast<double>(
       std::clamp<int64_t>(kCacheLineBytes / std::max<int64_t>(distance, 1), 1,
                           pass.outer[0].extent));
@@ -97,6 +97,9 @@ int64_t CpuChip::CellPitch(int64_t extent, Precision precision) const {
   const int64_t line = kCacheLineBytes / Element{precision}.bytes();
   return extent < 2 * line ? extent : ((extent + line - 1) / line | 1) * line;
 }
+
+// About a core's share of the last cache, and enough work for many threads.
+int64_t CpuChip::ChunkBytes() const { return 4 << 20; }
 
 std::optional<double> CpuChip::Cost(const internal::Pass& pass) const {
   if (pass.cell_size > kLargestCellBytes / Element{pass.precision}.bytes()) {

@@ -21,6 +21,7 @@ class CpuChip : public internal::Chip {
   internal::Factors Split(const internal::Lines& lines) const override;
   int64_t CellPitch(int64_t extent,
                     internal::Precision precision) const override;
+  int64_t ChunkBytes() const override;
   std::optional<double> Cost(const internal::Pass& pass) const override;
 
  private:

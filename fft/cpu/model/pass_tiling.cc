@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstdlib>
+#include <optional>
 #include <utility>
 
 #include "absl/types/span.h"
@@ -44,31 +45,32 @@ bool IsDense(const Pass& pass, const Sweep& sweep, int64_t stride,
 
 bool CanBundle(const Pass& pass) {
   if (pass.sweeps.size() == 1 || pass.outer.empty() ||
-      !std::ranges::all_of(pass.sweeps, IsPlain)) {
+      !std::ranges::all_of(pass.sweeps, internal::IsPlain)) {
     return false;
   }
   const Sweep& first = pass.sweeps.front();
   const Sweep& last = pass.sweeps.back();
-  return IsDense(pass, first, first.source.stride, first.source_points(),
+  return IsDense(pass, first, first.source.memory.stride, first.source_points(),
                  &Strides::source) &&
-         IsDense(pass, last, last.target.stride, last.target_points(),
+         IsDense(pass, last, last.target.memory.stride, last.target_points(),
                  &Strides::target);
 }
 
 Port Flat(Port port, int64_t points) {
-  port.stride = 1;
-  port.placement = {.length = points, .head = points};
+  port.memory.stride = 1;
+  port.placement = internal::Whole(points);
   return port;
 }
 
 bool FitsRows(const Kernels& kernels, const Sweep& sweep) {
-  const internal::Element element = sweep.source.element;
-  return sweep.domain == Domain::kComplex &&
-         kernels.Whole(Lanes::kRows,
-                       sweep.length)[InterleavedFormat(element.precision)] !=
-             nullptr &&
-         IsPlain(sweep) && sweep.target.element == element &&
-         sweep.source.stride == 1 && sweep.target.stride == 1;
+  const internal::Memory& source = sweep.source.memory;
+  const internal::Memory& target = sweep.target.memory;
+  const std::optional<Format> format =
+      kernels.InterleavedFormat(source.element.precision);
+  return sweep.domain == Domain::kComplex && format &&
+         kernels.Whole(Lanes::kRows, sweep.length)[*format] != nullptr &&
+         IsPlain(sweep) && target.element == source.element &&
+         source.stride == 1 && target.stride == 1;
 }
 
 Tiling ChooseTiling(absl::Span<const Kernels> kernels, const Sweep& sweep,

@@ -12,10 +12,7 @@
 namespace ndfft::cpu {
 namespace {
 
-using internal::Domain;
 using internal::Loops;
-using internal::Parts;
-using internal::Port;
 using internal::Slot;
 using internal::Sweep;
 
@@ -30,11 +27,10 @@ constexpr int64_t kLongestRow = 512;
 // Half types take twice the lines to make rows as long. A cell is near, and
 // needs none that long.
 int64_t RowFactor(const Sweep& sweep) {
-  const Port& source = sweep.source;
-  const Port& target = sweep.target;
-  const bool half =
-      std::min(source.element.precision, target.element.precision) <
-      internal::Precision::kF32;
+  const internal::Memory& source = sweep.source.memory;
+  const internal::Memory& target = sweep.target.memory;
+  const bool half = std::min(BytesOf(source.element.precision),
+                             BytesOf(target.element.precision)) < 4;
   return half && source.slot != Slot::kCell && target.slot != Slot::kCell ? 2
                                                                           : 1;
 }
@@ -56,13 +52,6 @@ int64_t TileColumns(const Sweep& sweep, const Tiling& tiling) {
   return std::max(columns, RowFactor(sweep) * std::clamp(kFarBytes / bytes,
                                                          kShortestRow / pack,
                                                          kLongestRow / pack));
-}
-
-bool IsPlainPort(const Port& port, int64_t points, bool real) {
-  return port.placement == internal::Placement{.length = port.placement.length,
-                                               .head = points} &&
-         !port.chirp && !(real && port.conjugate) &&
-         port.element.parts == (real ? Parts::kReal : Parts::kInterleaved);
 }
 
 }  // namespace
@@ -117,14 +106,6 @@ Tile Tiling::TileAt(const internal::Strides& item, int64_t index) const {
     tile.lines = ragged_lines;
   }
   return tile;
-}
-
-bool IsPlain(const Sweep& sweep) {
-  return !sweep.filter && sweep.twiddle_length == 0 &&
-         IsPlainPort(sweep.source, sweep.source_points(),
-                     sweep.domain == Domain::kRealToComplex) &&
-         IsPlainPort(sweep.target, sweep.target_points(),
-                     sweep.domain == Domain::kComplexToReal);
 }
 
 }  // namespace ndfft::cpu

@@ -85,14 +85,6 @@ Tiling TileLoop(const Kernels& kernels, Lanes lanes,
                 const internal::Sweep& sweep, const internal::Loops& loops,
                 size_t index);
 
-// Whether a sweep is nothing but the DFT of whole lines, with a scale and
-// conjugations. Its complex values are interleaved.
-bool IsPlain(const internal::Sweep& sweep);
-
-inline bool IsContiguous(const internal::Port& port) {
-  return port.stride == 1 && port.placement.step == 1;
-}
-
 inline int64_t CellBytes(const internal::Pass& pass) {
   return pass.cell_size * internal::Element{pass.precision}.bytes();
 }
@@ -100,29 +92,6 @@ inline int64_t CellBytes(const internal::Pass& pass) {
 // The length of the complex DFT within a sweep.
 inline int64_t DftLength(const internal::Sweep& sweep) {
   return sweep.length / (sweep.domain == internal::Domain::kComplex ? 1 : 2);
-}
-
-inline void Advance(internal::Strides& offsets, const internal::Strides& step,
-                    int64_t count) {
-  offsets.source += count * step.source;
-  offsets.source_imag += count * step.source_imag;
-  offsets.target += count * step.target;
-  offsets.target_imag += count * step.target_imag;
-  offsets.filter += count * step.filter;
-  offsets.phase += count * step.phase;
-  offsets.origin += count * step.origin;
-}
-
-// Adds the offsets of turn `index` of `loops`, of which the first is fastest.
-// Returns how often all of them have run out.
-inline int64_t Advance(internal::Strides& offsets, const internal::Loops& loops,
-                       int64_t index) {
-  for (const auto& [extent, strides] : loops) {
-    if (index == 0) break;
-    Advance(offsets, strides, index % extent);
-    index /= extent;
-  }
-  return index;
 }
 
 }  // namespace ndfft::cpu

@@ -64,8 +64,7 @@ double MoveCycles(const Port& port, int64_t distance, const Tiling& tiling) {
   }
   if (std::abs(distance) <= 1) return 0;
   if (!IsContiguous(port)) return gather;
-  const auto entries =
-      static_cast<double>(port.placement.head + port.placement.tail);
+  const double entries = EntriesPerLine(port.placement, port.placement.length);
   return kTransposeCycles *
          std::min(1.0, entries / static_cast<double>(tiling.packs));
 }

@@ -26,7 +26,7 @@ using internal::Sweep;
 constexpr int64_t kWorkBytes = 4 << 10;
 
 bool IsReal(const Port& port) {
-  return port.element.parts == internal::Parts::kReal;
+  return port.memory.element.parts == internal::Parts::kReal;
 }
 
 int64_t UnitBytes(const Port& port, const Kernels& kernels) {
@@ -36,10 +36,11 @@ int64_t UnitBytes(const Port& port, const Kernels& kernels) {
 // `distance` lies between lines.
 View ViewOf(const Port& port, int64_t distance, const Kernels& kernels) {
   const int64_t unit = UnitBytes(port, kernels);
-  return {.imag = IsReal(port) ? port.stride * unit : kernels.vector_bytes(),
-          .next = port.stride * kernels.pack_bytes(),
-          .column = distance * unit,
-          .conjugate = port.conjugate};
+  return {
+      .imag = IsReal(port) ? port.memory.stride * unit : kernels.vector_bytes(),
+      .next = port.memory.stride * kernels.pack_bytes(),
+      .column = distance * unit,
+      .conjugate = port.gains.conjugate};
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <variant>
 
 #include "absl/status/statusor.h"
 #include "absl/types/span.h"
@@ -63,8 +64,7 @@ void AppendReversed(const Value* bins, int64_t stride,
 
 absl::StatusOr<HostTable> ChirpSpectrumTable(const ChirpSpectrum& spectrum,
                                              Precision precision) {
-  int64_t padded = 1;
-  for (const int64_t factor : spectrum.factors) padded *= factor;
+  const int64_t padded = spectrum.padded_length();
   NDFFT_ASSIGN_OR_RETURN(const HostMemory memory,
                          HostMemory::Allocate(padded * sizeof(Value)));
   auto* const values = memory.as<Value>();
@@ -75,6 +75,20 @@ absl::StatusOr<HostTable> ChirpSpectrumTable(const ChirpSpectrum& spectrum,
   int64_t size = 0;
   AppendReversed(values, 1, spectrum.factors, table, size);
   return table;
+}
+
+absl::Status CheckChirpSpectra(const Program& program) {
+  for (const Pass& pass : program.passes) {
+    for (const Sweep& sweep : pass.sweeps) {
+      if (!sweep.filter) continue;
+      const auto* table =
+          std::get_if<ChirpSpectrum>(&sweep.filter->memory.table);
+      if (table == nullptr) continue;
+      NDFFT_RETURN_IF_ERROR(
+          HostMemory::CheckSize(table->padded_length() * sizeof(Value)));
+    }
+  }
+  return absl::OkStatus();
 }
 
 }  // namespace ndfft::internal

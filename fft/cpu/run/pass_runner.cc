@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <utility>
 
@@ -24,42 +25,28 @@ namespace {
 using internal::Addresses;
 using internal::Port;
 using internal::Slot;
-
-std::byte* Bytes(const void* address, int64_t offset) {
-  if (address == nullptr) return nullptr;
-  return static_cast<std::byte*>(const_cast<void*>(address)) + offset;
-}
+using internal::Strides;
 
 PortMemory MemoryOf(const Port& port, const Addresses& at, std::byte* cell) {
-  const int64_t offset = port.byte_offset;
-  switch (port.slot) {
-    case Slot::kInput:
-      return {Bytes(at.input, offset), Bytes(at.input_imag, offset)};
-    case Slot::kOutput:
-      return {Bytes(at.output, offset), Bytes(at.output_imag, offset)};
-    case Slot::kSecond:
-      return {Bytes(at.second, offset)};
-    case Slot::kScratch:
-      return {Bytes(at.scratch, offset)};
-    case Slot::kCell:
-      break;
-  }
-  return {cell};
+  if (port.memory.slot == Slot::kCell) return {cell};
+  return {at.Real(port.memory), at.Imag(port.memory)};
 }
 
 SweepMemory MemoryOf(const internal::Sweep& sweep, const Addresses& addresses,
                      std::byte* full_cell, std::byte* empty_cell) {
+  const auto factor = [&](const std::optional<Port>& port) {
+    return port ? addresses.Real(port->memory) : nullptr;
+  };
   return {.source = MemoryOf(sweep.source, addresses, full_cell),
           .target = MemoryOf(sweep.target, addresses, empty_cell),
-          .window = Bytes(addresses.second, 0),
-          .filter = Bytes(addresses.scratch,
-                          sweep.filter ? sweep.filter->byte_offset : 0)};
+          .weights = factor(sweep.source_weights),
+          .filter = factor(sweep.filter)};
 }
 
 // Every item uses the same cells.
-internal::Strides Within(const internal::Sweep& sweep, internal::Strides item) {
-  if (sweep.source.slot == Slot::kCell) item.source = 0;
-  if (sweep.target.slot == Slot::kCell) item.target = 0;
+Strides Within(const internal::Sweep& sweep, Strides item) {
+  if (sweep.source.memory.slot == Slot::kCell) item.source = 0;
+  if (sweep.target.memory.slot == Slot::kCell) item.target = 0;
   return item;
 }
 
@@ -93,8 +80,8 @@ absl::StatusOr<PassRunner> PassRunner::Create(absl::Span<const Kernels> kernels,
   runner.items_ = Count(pass.outer);
   runner.cell_bytes_ = WholeCacheLines(CellBytes(pass));
   const auto far = [&](const Port& port) {
-    return (port.slot == Slot::kCell ? 2 * runner.cell_bytes_
-                                     : BytesMoved(pass)) > kCacheBytes;
+    return (port.memory.slot == Slot::kCell ? 2 * runner.cell_bytes_
+                                            : BytesMoved(pass)) > kCacheBytes;
   };
   const PassTiling tiling = TilePass(kernels, pass);
   if (tiling.bundles) {
@@ -117,17 +104,19 @@ absl::StatusOr<PassRunner> PassRunner::Create(absl::Span<const Kernels> kernels,
   return runner;
 }
 
-absl::Status PassRunner::Run(const Addresses& addresses, int threads) const {
+absl::Status PassRunner::Run(const Addresses& addresses, const Strides& turn,
+                             int threads) const {
   if (sweeps_.size() == 1) {
-    const SweepRunner& sweep = sweeps_[0];
-    return RunTiles(sweep, MemoryOf(sweep.sweep(), addresses, nullptr, nullptr),
-                    threads);
+    SweepMemory memory = MemoryOf(pass_.sweeps[0], addresses, nullptr, nullptr);
+    memory.item = turn;
+    return RunTiles(sweeps_[0], memory, threads);
   }
   if (bundles_) {
     return RunTiles(
         *bundles_,
         {.source = MemoryOf(pass_.sweeps.front().source, addresses, nullptr),
-         .target = MemoryOf(pass_.sweeps.back().target, addresses, nullptr)},
+         .target = MemoryOf(pass_.sweeps.back().target, addresses, nullptr),
+         .item = turn},
         threads);
   }
   // Threads take whole items. Those left over after the last full round are
@@ -140,12 +129,13 @@ absl::Status PassRunner::Run(const Addresses& addresses, int threads) const {
   NDFFT_RETURN_IF_ERROR(
       Share(threads, whole, item_cycles_ * static_cast<double>(whole),
             [&](int64_t begin, int64_t end) {
-              return RunItems(addresses, begin, end, /*threads=*/1);
+              return RunItems(addresses, turn, begin, end, /*threads=*/1);
             }));
-  return RunItems(addresses, whole, items_, threads);
+  return RunItems(addresses, turn, whole, items_, threads);
 }
 
-absl::Status PassRunner::RunItems(const Addresses& addresses, int64_t begin,
+absl::Status PassRunner::RunItems(const Addresses& addresses,
+                                  const Strides& turn, int64_t begin,
                                   int64_t end, int threads) const {
   if (begin == end) return absl::OkStatus();
   NDFFT_ASSIGN_OR_RETURN(
@@ -158,9 +148,9 @@ absl::Status PassRunner::RunItems(const Addresses& addresses, int64_t begin,
     memories.push_back(MemoryOf(sweep, addresses, full, empty));
     full = empty;
   }
-  // Each turn finds one item and runs the one before.
+  // Each iteration finds one item and runs the one before.
   for (int64_t index = begin; index <= end; ++index) {
-    internal::Strides next;
+    Strides next = turn;
     Advance(next, pass_.outer, index);
     for (size_t i = 0; i < sweeps_.size(); ++i) {
       SweepMemory& memory = memories[i];

@@ -14,7 +14,7 @@
 #include "ndfft/fft/cpu/run/bundle_runner.h"
 #include "ndfft/fft/cpu/run/sweep_runner.h"
 #include "ndfft/fft/cpu/run/tiny_pass.h"
-#include "ndfft/fft/ir/executable.h"
+#include "ndfft/fft/ir/memory.h"
 #include "ndfft/fft/ir/pass.h"
 
 namespace ndfft::cpu {
@@ -26,7 +26,8 @@ class PassRunner {
                                            const internal::Pass& pass);
 
   // Returns ResourceExhausted if a thread cannot get its buffers.
-  absl::Status Run(const internal::Addresses& addresses, int threads) const;
+  absl::Status Run(const internal::Addresses& addresses,
+                   const internal::Strides& turn, int threads) const;
 
   std::optional<TinyPass> FindTinyPass() const {
     return TinyPass::Find(pass_, sweeps_);
@@ -38,7 +39,8 @@ class PassRunner {
  private:
   PassRunner() = default;
 
-  absl::Status RunItems(const internal::Addresses& addresses, int64_t begin,
+  absl::Status RunItems(const internal::Addresses& addresses,
+                        const internal::Strides& turn, int64_t begin,
                         int64_t end, int threads) const;
 
   internal::Pass pass_;

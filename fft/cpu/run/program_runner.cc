@@ -11,7 +11,9 @@
 #include "absl/types/span.h"
 #include "ndfft/fft/cpu/kernel/kernels.h"
 #include "ndfft/fft/cpu/model/chip.h"
+#include "ndfft/fft/cpu/run/chirp_spectrum.h"
 #include "ndfft/fft/cpu/run/pass_runner.h"
+#include "ndfft/fft/ir/explain.h"
 #include "ndfft/fft/planner/planner.h"
 #include "ndfft/runtime/status_macros.h"
 
@@ -20,24 +22,30 @@ namespace ndfft::cpu {
 absl::StatusOr<std::unique_ptr<ProgramRunner>> ProgramRunner::Create(
     const internal::Transform& transform) {
   const absl::Span<const Kernels> kernels =
-      SupportedKernels(ComputePrecision(transform.input.element.precision));
-  NDFFT_ASSIGN_OR_RETURN(const internal::Program program,
+      SupportedKernels(transform.precision());
+  NDFFT_ASSIGN_OR_RETURN(internal::Program program,
                          PlanProgram(transform, CpuChip(kernels)));
-  return Create(kernels, program);
+  return Create(kernels, std::move(program));
 }
 
 absl::StatusOr<std::unique_ptr<ProgramRunner>> ProgramRunner::Create(
-    absl::Span<const Kernels> kernels, const internal::Program& program) {
+    absl::Span<const Kernels> kernels, internal::Program program) {
+  NDFFT_RETURN_IF_ERROR(CheckChirpSpectra(program));
   auto runner = std::make_unique<ProgramRunner>();
-  runner->workspace_bytes_ = program.scratch_bytes;
   runner->passes_.reserve(program.passes.size());
   for (const internal::Pass& pass : program.passes) {
     NDFFT_ASSIGN_OR_RETURN(PassRunner one, PassRunner::Create(kernels, pass));
     runner->passes_.push_back(std::move(one));
   }
-  if (program.passes.size() == 1) {
+  for (const internal::Sum& sum : program.sums) {
+    const bool own = sum.precision == kernels[0].precision;
+    runner->sums_.emplace_back(
+        (own ? kernels : SupportedKernels(sum.precision)).front(), sum);
+  }
+  if (program.passes.size() == 1 && program.sums.empty()) {
     runner->tiny_pass_ = runner->passes_[0].FindTinyPass();
   }
+  runner->program_ = std::move(program);
   return runner;
 }
 
@@ -47,10 +55,11 @@ absl::Status ProgramRunner::Run(const internal::Addresses& addresses,
     tiny_pass_->Run(addresses.input, addresses.output);
     return absl::OkStatus();
   }
-  for (const PassRunner& pass : passes_) {
-    NDFFT_RETURN_IF_ERROR(pass.Run(addresses, threads));
-  }
-  return absl::OkStatus();
+  return ForEachTurn(
+      program_, [&](internal::Task task, const internal::Strides& turn) {
+        return task.is_sum ? sums_[task.index].Run(addresses, turn, threads)
+                           : passes_[task.index].Run(addresses, turn, threads);
+      });
 }
 
 size_t ProgramRunner::retained_bytes() const {
@@ -63,8 +72,12 @@ size_t ProgramRunner::retained_bytes() const {
 
 std::string ProgramRunner::Explain() const {
   std::string text = "fused CPU kernels";
-  for (const PassRunner& pass : passes_) {
-    absl::StrAppend(&text, "\n  ", pass.Explain());
+  for (const internal::Round& round : program_.rounds) {
+    for (const auto [is_sum, index] : round) {
+      absl::StrAppend(&text, "\n  ",
+                      is_sum ? internal::Explain(program_.sums[index])
+                             : passes_[index].Explain());
+    }
   }
   return text;
 }

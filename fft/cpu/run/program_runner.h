@@ -12,9 +12,10 @@
 #include "absl/types/span.h"
 #include "ndfft/fft/cpu/kernel/kernels.h"
 #include "ndfft/fft/cpu/run/pass_runner.h"
+#include "ndfft/fft/cpu/run/sum_runner.h"
 #include "ndfft/fft/cpu/run/tiny_pass.h"
 #include "ndfft/fft/ir/executable.h"
-#include "ndfft/fft/ir/pass.h"
+#include "ndfft/fft/ir/program.h"
 #include "ndfft/fft/ir/transform.h"
 #include "ndfft/runtime/stream.h"
 
@@ -27,9 +28,10 @@ class ProgramRunner : public internal::Executable {
   static absl::StatusOr<std::unique_ptr<ProgramRunner>> Create(
       const internal::Transform& transform);
 
-  // Each sweep takes whichever of `kernels` suits it best.
+  // Each sweep takes whichever of `kernels` suits it best. They are in the
+  // precision of the passes.
   static absl::StatusOr<std::unique_ptr<ProgramRunner>> Create(
-      absl::Span<const Kernels> kernels, const internal::Program& program);
+      absl::Span<const Kernels> kernels, internal::Program program);
 
   absl::Status Run(const internal::Addresses& addresses, int threads) const;
   absl::Status Run(const Stream& stream,
@@ -37,14 +39,15 @@ class ProgramRunner : public internal::Executable {
     return Run(addresses, stream.cpu_threads());
   }
 
-  size_t workspace_bytes() const override { return workspace_bytes_; }
+  size_t workspace_bytes() const override { return program_.scratch_bytes; }
   size_t retained_bytes() const override;
   std::string Explain() const override;
 
  private:
+  internal::Program program_;
   std::vector<PassRunner> passes_;
+  std::vector<SumRunner> sums_;
   std::optional<TinyPass> tiny_pass_;  // For the only pass.
-  size_t workspace_bytes_ = 0;
 };
 
 }  // namespace ndfft::cpu

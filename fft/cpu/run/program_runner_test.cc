@@ -51,6 +51,7 @@ class ImpatientChip : public CpuChip {
         lines,
         std::max<int64_t>(longest_, primes.empty() ? 0 : 2 * primes.back()));
   }
+  int64_t ChunkBytes() const override { return 200 * longest_; }
   std::optional<double> Cost(const internal::Pass& pass) const override {
     return joins_ || pass.sweeps.size() == 1 ? 1 : 100;
   }
@@ -130,29 +131,30 @@ struct Call {
       planes.emplace_back(*operand, operand->strides, precision);
       planes.emplace_back(*operand, operand->imag_strides, precision);
     }
-    if (t.filter) {
-      planes.emplace_back(t.filter->operand, t.filter->operand.strides,
-                          precision);
-    } else {
-      planes.emplace_back(Operand{.shape = {t.axes[0].length}}, Shape{1},
-                          ComputePrecision(precision));
-    }
+    const Operand filter = t.filter ? t.filter->operand : Operand{};
+    const Operand window = t.framing ? t.framing->window : Operand{};
+    planes.emplace_back(filter, filter.strides, precision);
+    planes.emplace_back(window, window.strides, precision);
     std::minstd_rand random(seed);
     for (Plane& plane : planes) {
       for (int64_t i = 0; i < plane.size(); ++i) {
         plane.Set(i, static_cast<float>(random() % 257) / 128 - 1);
       }
     }
-    in_place = t.input == t.output;
+    // A window keeps clear of zero, which its envelope would magnify errors by.
+    for (int64_t i = 0; i < planes[5].size(); ++i) {
+      planes[5].Set(i, static_cast<float>(random() % 65) / 64 + 1);
+    }
+    in_place = t.input == t.output && CanRunInPlace(t);
   }
 
-  template <typename Slots>
-  Slots As() {
+  internal::Addresses addresses() {
     return {planes[in_place ? 2 : 0].data(),
             planes[in_place ? 3 : 1].data(),
             planes[2].data(),
             planes[3].data(),
             planes[4].data(),
+            planes[5].data(),
             scratch.data()};
   }
 
@@ -192,6 +194,7 @@ double OutputError(const Call& actual, const Call& expected) {
 Transform WithPrecision(Transform t, Precision precision) {
   t.input.element.precision = t.output.element.precision = precision;
   if (t.filter) t.filter->operand.element.precision = precision;
+  if (t.framing) t.framing->window.element.precision = precision;
   return t;
 }
 
@@ -265,12 +268,12 @@ class TargetTest : public ::testing::TestWithParam<size_t> {
     const internal::Program definition = *PlanProgram(wide, chip);
     const uint64_t seed = random_.engine()();
     Call expected(wide, seed, definition.scratch_bytes);
-    Interpret(definition, expected.As<internal::HostSlots>());
+    Interpret(definition, expected.addresses());
 
     const auto runner = *ProgramRunner::Create(kernels, program);
     explained_ += runner->Explain();
     Call actual(t, seed, program.scratch_bytes);
-    ASSERT_TRUE(runner->Run(actual.As<internal::Addresses>(), 1).ok());
+    ASSERT_TRUE(runner->Run(actual.addresses(), 1).ok());
     ASSERT_LT(Difference(actual, expected),
               kTolerance[static_cast<int>(precision)])
         << runner->Explain();
@@ -289,6 +292,18 @@ TEST_P(TargetTest, RandomTransforms) {
 TEST_P(TargetTest, RandomConvolutions) {
   for (int i = 0; i < 200 && !HasFailure(); ++i) {
     ExpectRight(random_.Convolution(RandomOutline()));
+  }
+}
+
+TEST_P(TargetTest, RandomCosines) {
+  for (int i = 0; i < 300 && !HasFailure(); ++i) {
+    ExpectRight(random_.Cosine(RandomOutline()));
+  }
+}
+
+TEST_P(TargetTest, RandomFilterings) {
+  for (int i = 0; i < 200 && !HasFailure(); ++i) {
+    ExpectRight(random_.Filtering(RandomOutline()));
   }
 }
 
@@ -343,13 +358,13 @@ TEST_P(TargetTest, IsAsAccurateAsPromised) {
       const internal::Program program = *PlanProgram(t, CpuChip(kernels));
       Call actual(t, n, program.scratch_bytes);
       const auto runner = *ProgramRunner::Create(kernels, program);
-      ASSERT_TRUE(runner->Run(actual.As<internal::Addresses>(), 1).ok());
+      ASSERT_TRUE(runner->Run(actual.addresses(), 1).ok());
 
       // One sweep, and so one rounding.
       const Transform wide = WithPrecision(t, Precision::kF64);
       Call expected(wide, n, 0);
       Interpret(*PlanProgram(wide, ImpatientChip(kernels, 1 << 20, false)),
-                expected.As<internal::HostSlots>());
+                expected.addresses());
       const double bound = precision == Precision::kF32 ? 5e-7 : 1e-15;
       EXPECT_LT(OutputError(actual, expected),
                 internal::IsSmooth(n, 13) ? bound : 2 * bound)
@@ -439,7 +454,7 @@ TEST(ProgramRunnerTest, GivesTheSameBitsAtAnyThreadCount) {
     const auto runner = *ProgramRunner::Create(t);
     const auto run = [&](int threads) {
       Call call(t, 1, static_cast<int64_t>(runner->workspace_bytes()));
-      EXPECT_TRUE(runner->Run(call.As<internal::Addresses>(), threads).ok());
+      EXPECT_TRUE(runner->Run(call.addresses(), threads).ok());
       return call;
     };
     const Call alone = run(1);
@@ -505,11 +520,11 @@ TEST(ProgramRunnerTest, IsRightAtEveryLargePrime) {
       const Transform t = DenseDft(shape, {1});
       const auto runner = *ProgramRunner::Create(t);
       Call actual(t, prime, static_cast<int64_t>(runner->workspace_bytes()));
-      ASSERT_TRUE(runner->Run(actual.As<internal::Addresses>(), 1).ok());
+      ASSERT_TRUE(runner->Run(actual.addresses(), 1).ok());
       const Transform wide = WithPrecision(t, Precision::kF64);
       Call expected(wide, prime, 0);
       Interpret(*PlanProgram(wide, ImpatientChip(kernels, 1 << 20, false)),
-                expected.As<internal::HostSlots>());
+                expected.addresses());
       EXPECT_LT(OutputError(actual, expected), 1e-6) << runner->Explain();
     }
   }

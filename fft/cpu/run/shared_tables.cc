@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <memory>
 #include <tuple>
+#include <variant>
 
 #include "absl/status/statusor.h"
 #include "ndfft/fft/cpu/kernel/dft.h"
@@ -87,6 +88,13 @@ absl::StatusOr<HostTable> MakeChirpSpectrum(Precision precision, int64_t length,
                                       precision);
 }
 
+absl::StatusOr<HostTable> MakeWave(Precision precision, int64_t count,
+                                   int64_t start, int64_t step, int64_t period,
+                                   double first_gain) {
+  return internal::WaveTable({count, start, step, period, first_gain},
+                             precision);
+}
+
 }  // namespace
 
 absl::StatusOr<std::shared_ptr<const Dft>> SharedDft(const Kernels& kernels,
@@ -120,10 +128,17 @@ absl::StatusOr<Table> SharedChirp(int64_t length, Precision precision) {
   return Shared<internal::ChirpTable>(length, precision);
 }
 
-absl::StatusOr<Table> SharedChirpSpectrum(
-    const internal::ChirpSpectrum& spectrum, Precision precision) {
-  return Shared<MakeChirpSpectrum>(precision, spectrum.length, spectrum.inputs,
-                                   spectrum.outputs, spectrum.factors);
+absl::StatusOr<Table> SharedEntries(const internal::Memory& memory) {
+  const Precision precision = memory.element.precision;
+  if (const auto* table = std::get_if<internal::ChirpSpectrum>(&memory.table)) {
+    return Shared<MakeChirpSpectrum>(precision, table->length, table->inputs,
+                                     table->outputs, table->factors);
+  }
+  if (const auto* wave = std::get_if<internal::Wave>(&memory.table)) {
+    return Shared<MakeWave>(precision, wave->count, wave->start, wave->step,
+                            wave->period, wave->first_gain);
+  }
+  return nullptr;
 }
 
 }  // namespace ndfft::cpu

@@ -13,7 +13,7 @@
 #include "ndfft/fft/cpu/kernel/dft.h"
 #include "ndfft/fft/cpu/model/tiling.h"
 #include "ndfft/fft/ir/element.h"
-#include "ndfft/fft/ir/pass.h"
+#include "ndfft/fft/ir/memory.h"
 #include "ndfft/fft/math/tables.h"
 
 namespace ndfft::cpu {
@@ -46,8 +46,9 @@ absl::StatusOr<Table> SharedLaneTwiddles(const Tiling& tiling, int64_t points,
 
 absl::StatusOr<Table> SharedChirp(int64_t length,
                                   internal::Precision precision);
-absl::StatusOr<Table> SharedChirpSpectrum(
-    const internal::ChirpSpectrum& spectrum, internal::Precision precision);
+
+// The entries of `memory`, or null unless it is a table.
+absl::StatusOr<Table> SharedEntries(const internal::Memory& memory);
 
 }  // namespace ndfft::cpu
 

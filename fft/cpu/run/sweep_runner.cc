@@ -18,28 +18,19 @@ namespace ndfft::cpu {
 namespace {
 
 using internal::Domain;
-using internal::Parts;
-using internal::Placement;
 using internal::Port;
 using internal::Strides;
 using internal::Sweep;
 
-bool HasRealSource(const Sweep& sweep) {
-  return sweep.domain == Domain::kRealToComplex;
+// Factors cover only the points that have entries: about half of Bluestein's.
+int64_t HeldPoints(const Port& port, int64_t points) {
+  const int64_t step = port.placement.step;
+  return std::min(points, (PositionLimit(port.placement) + step - 1) / step);
 }
 
-bool HasRealTarget(const Sweep& sweep) {
-  return sweep.domain == Domain::kComplexToReal ||
-         (sweep.domain == Domain::kRealToComplex && sweep.filter);
-}
-
-// A dense table with an entry for each position of `port`.
-Port TablePort(const Port& port, internal::Element element) {
-  const Placement& at = port.placement;
-  return {
-      .element = element,
-      .stride = 1,
-      .placement = {.length = at.length, .step = at.step, .head = at.length}};
+bool ConjugatesResult(const Sweep& sweep) {
+  const internal::Gains& gains = sweep.target.gains;
+  return gains.chirp || (gains.conjugate && !sweep.real_target());
 }
 
 std::byte* Data(const Table& table) {
@@ -53,14 +44,16 @@ SweepRunner::SweepRunner(const Sweep& sweep, const Tiling& tiling, LineDft dft)
       tiling_(tiling),
       source_(tiling, {.port = sweep.source,
                        .points = sweep.source_points(),
-                       .real = HasRealSource(sweep),
+                       .real = sweep.real_source(),
                        .overread = tiling.idle_lanes != 0 &&
                                    sweep.domain != Domain::kComplexToReal,
+                       .buffered = sweep.source_weights.has_value(),
                        .roles = {&Strides::source, &Strides::source_imag}}),
       target_(tiling, {.port = sweep.target,
                        .points = sweep.target_points(),
                        .stores = true,
-                       .real = HasRealTarget(sweep),
+                       .real = sweep.real_target(),
+                       .buffered = sweep.target_weights.has_value(),
                        .roles = {&Strides::target, &Strides::target_imag}}),
       dft_(std::move(dft)),
       split_(tiling.Split()),
@@ -81,55 +74,56 @@ absl::StatusOr<SweepRunner> SweepRunner::Create(const Sweep& sweep,
 }
 
 absl::Status SweepRunner::AddFactors() {
-  const internal::Precision precision = tiling_.kernels->precision;
+  const int64_t loaded = HeldPoints(sweep_.source, sweep_.source_points());
+  const int64_t stored = HeldPoints(sweep_.target, sweep_.target_points());
+  if (sweep_.source.gains.chirp) {
+    NDFFT_ASSIGN_OR_RETURN(source_chirp_, ChirpFactor(sweep_.source, loaded));
+  }
+  if (sweep_.source_weights) {
+    NDFFT_ASSIGN_OR_RETURN(
+        source_weights_,
+        FactorOf(*sweep_.source_weights, loaded, sweep_.real_source()));
+  }
   if (sweep_.filter) {
-    const int64_t points =
-        DftLength(sweep_) + (sweep_.domain == Domain::kComplex ? 0 : 1);
-    Table table;
-    if (sweep_.filter->table) {
-      NDFFT_ASSIGN_OR_RETURN(
-          table, SharedChirpSpectrum(*sweep_.filter->table, precision));
-    }
-    const Port port = {.element = {precision},
-                       .stride = sweep_.filter->stride,
-                       .placement = {.length = points, .head = points}};
-    filter_ = {Transfer(tiling_, {.port = port,
-                                  .points = points,
-                                  .whole_packs = true,
-                                  .roles = {&Strides::filter}}),
-               std::move(table)};
+    NDFFT_ASSIGN_OR_RETURN(filter_, FactorOf(*sweep_.filter, sweep_.bins()));
   }
-  if (sweep_.source.chirp) {
-    NDFFT_ASSIGN_OR_RETURN(source_chirp_,
-                           ChirpFactor(sweep_.source, sweep_.source_points()));
+  if (sweep_.target_weights) {
+    NDFFT_ASSIGN_OR_RETURN(target_weights_,
+                           FactorOf(*sweep_.target_weights, stored));
+    // They meet the points after the conjugation on the way out.
+    target_weights_->conjugate ^= ConjugatesResult(sweep_);
   }
-  if (sweep_.target.chirp) {
-    NDFFT_ASSIGN_OR_RETURN(target_chirp_,
-                           ChirpFactor(sweep_.target, sweep_.target_points()));
-  }
-  if (sweep_.source.placement.framed) {
-    window_.emplace(tiling_, End{.port = TablePort(sweep_.source,
-                                                   {precision, Parts::kReal}),
-                                 .points = sweep_.source_points(),
-                                 .real = HasRealSource(sweep_),
-                                 .whole_packs = true});
+  if (sweep_.target.gains.chirp) {
+    NDFFT_ASSIGN_OR_RETURN(target_chirp_, ChirpFactor(sweep_.target, stored));
   }
   return absl::OkStatus();
 }
 
-// Covers only the points that have entries: about half of Bluestein's.
+absl::StatusOr<SweepRunner::Factor> SweepRunner::FactorOf(const Port& factor,
+                                                          int64_t points,
+                                                          bool real) const {
+  NDFFT_ASSIGN_OR_RETURN(Table table, SharedEntries(factor.memory));
+  const bool converts =
+      factor.memory.element.precision != tiling_.kernels->precision;
+  return Factor{Transfer(tiling_, {.port = factor,
+                                   .points = points,
+                                   .real = real,
+                                   .whole_packs = true,
+                                   .buffered = real && converts,
+                                   .roles = {FactorRole(factor)}}),
+                std::move(table), factor.gains.conjugate};
+}
+
 absl::StatusOr<SweepRunner::Factor> SweepRunner::ChirpFactor(
     const Port& port, int64_t points) const {
   const internal::Precision precision = tiling_.kernels->precision;
-  const Placement& at = port.placement;
-  const bool at_end = at.framed || at.tail != 0 || at.mirror != 0;
-  const int64_t positions = at_end ? at.length : at.first + at.head;
-  NDFFT_ASSIGN_OR_RETURN(Table table, SharedChirp(at.length, precision));
+  NDFFT_ASSIGN_OR_RETURN(Table table,
+                         SharedChirp(port.placement.length, precision));
+  Port chirp = {{.element = {precision}, .stride = 1},
+                internal::Whole(port.placement.length)};
+  chirp.placement.step = port.placement.step;
   return Factor{
-      Transfer(tiling_,
-               {.port = TablePort(port, {precision}),
-                .points = std::min(points, (positions + at.step - 1) / at.step),
-                .whole_packs = true}),
+      Transfer(tiling_, {.port = chirp, .points = points, .whole_packs = true}),
       std::move(table)};
 }
 
@@ -148,7 +142,8 @@ void SweepRunner::ListTables(TableSizes& sizes) const {
   sizes[&lookahead_] = lookahead_.bytes();
   ListTable(twiddle_roots_, sizes);
   ListTable(lane_twiddles_, sizes);
-  for (const auto* factor : {&source_chirp_, &filter_, &target_chirp_}) {
+  for (const auto* factor : {&source_chirp_, &source_weights_, &filter_,
+                             &target_weights_, &target_chirp_}) {
     if (*factor) ListTable((*factor)->table, sizes);
   }
 }
@@ -169,8 +164,8 @@ std::optional<DftCall> SweepRunner::AsOneCall() const {
   if (tiling_.tiles != 1 || !IsPlain(sweep_) || !in || !out) {
     return std::nullopt;
   }
-  in->conjugate = sweep_.source.conjugate;
-  out->conjugate = sweep_.target.conjugate;
+  in->conjugate = sweep_.source.gains.conjugate;
+  out->conjugate = sweep_.target.gains.conjugate;
   out->scale = sweep_.scale;
   return DftCall{dft_, sweep_.domain, *in, *out, tile.columns};
 }
@@ -186,8 +181,7 @@ void SweepRunner::RunTile(const SweepMemory& memory, const Tile& tile,
   }
   View out = target_.Locate(tile, memory.target, space.main);
   out.scale = sweep_.scale;
-  out.conjugate =
-      target_chirp_ || (sweep_.target.conjugate && !HasRealTarget(sweep_));
+  out.conjugate = ConjugatesResult(sweep_);
   if (sweep_.twiddle_length == 0) {
     dft_.Run(domain, x, tile.columns, space.work, out, *space.prefetch);
   } else {
@@ -195,30 +189,38 @@ void SweepRunner::RunTile(const SweepMemory& memory, const Tile& tile,
     dft_.Run(domain, x, tile.columns, space.work, main, *space.prefetch);
     Twiddle(main, tile, out);
   }
-  if (target_chirp_) {
-    const View target = target_.Locate(tile, memory.target, space.main);
-    Multiply(target, *target_chirp_, tile, nullptr, space,
-             sweep_.target.conjugate ? Conjugated(target) : target);
-  }
+  if (target_weights_ || target_chirp_) FinishTarget(memory, tile, space);
   target_.Copy(tile, memory.target, space.main);
 }
 
 View SweepRunner::Load(const SweepMemory& memory, const Tile& tile,
                        const Workspace& space) const {
-  View x = source_.Load(tile, memory.source, space.main);
-  if (window_) {
-    tiling_.kernels->taper(x,
-                           window_->Load(tile, {memory.window}, space.factor),
-                           {source_.packs(), tile.columns});
-  }
-  const bool conjugate = sweep_.source.conjugate && !HasRealSource(sweep_);
+  const View plain = source_.Load(tile, memory.source, space.main);
+  View x = plain;
+  x.conjugate = sweep_.source.gains.conjugate && !sweep_.real_source();
   if (source_chirp_) {
-    Multiply(conjugate ? Conjugated(x) : x, *source_chirp_, tile, nullptr,
-             space, x);
-  } else {
-    x.conjugate = conjugate;
+    Multiply(std::exchange(x, plain), *source_chirp_, tile, nullptr, space,
+             plain);
   }
-  return x;
+  if (!source_weights_) return x;
+  if (sweep_.real_source()) {
+    tiling_.kernels->taper(
+        x, LoadFactor(*source_weights_, tile, memory.weights, space),
+        {source_weights_->transfer.packs(), tile.columns});
+  } else {
+    Multiply(x, *source_weights_, tile, memory.weights, space, plain);
+  }
+  return plain;
+}
+
+void SweepRunner::FinishTarget(const SweepMemory& memory, const Tile& tile,
+                               const Workspace& space) const {
+  const View z = target_.Locate(tile, memory.target, space.main);
+  if (target_weights_) Multiply(z, *target_weights_, tile, nullptr, space, z);
+  if (target_chirp_) {
+    Multiply(z, *target_chirp_, tile, nullptr, space,
+             sweep_.target.gains.conjugate ? Conjugated(z) : z);
+  }
 }
 
 // Returns the conjugate of the filtered spectrum, ready for the second DFT.
@@ -247,11 +249,18 @@ void SweepRunner::Twiddle(const View& x, const Tile& tile,
 }
 
 // `memory` holds the factor unless that has a table.
+View SweepRunner::LoadFactor(const Factor& factor, const Tile& tile,
+                             std::byte* memory, const Workspace& space) const {
+  View view = factor.transfer.Load(
+      tile, {factor.table ? Data(factor.table) : memory}, space.factor);
+  view.conjugate = factor.conjugate;
+  return view;
+}
+
 void SweepRunner::Multiply(const View& x, const Factor& factor,
                            const Tile& tile, std::byte* memory,
                            const Workspace& space, const View& out) const {
-  const PortMemory planes = {factor.table ? Data(factor.table) : memory};
-  tiling_.kernels->multiply(x, factor.transfer.Load(tile, planes, space.factor),
+  tiling_.kernels->multiply(x, LoadFactor(factor, tile, memory, space),
                             {factor.transfer.packs(), tile.columns}, out);
 }
 

@@ -45,11 +45,11 @@ class SweepRunner {
   struct Factor {
     Transfer transfer;
     Table table;
+    bool conjugate = false;
   };
 
   struct Workspace {
     std::byte* main;
-
     std::byte* factor;
     std::byte* work;  // For the DFT.
     Prefetch* prefetch;
@@ -59,6 +59,8 @@ class SweepRunner {
 
   absl::Status AddFactors();
   absl::Status AddTwiddles();
+  absl::StatusOr<Factor> FactorOf(const internal::Port& factor, int64_t points,
+                                  bool real = false) const;
   absl::StatusOr<Factor> ChirpFactor(const internal::Port& port,
                                      int64_t points) const;
 
@@ -68,6 +70,10 @@ class SweepRunner {
             const Workspace& space) const;
   View Filter(const View& x, const Factor& filter, const SweepMemory& memory,
               const Tile& tile, const Workspace& space) const;
+  void FinishTarget(const SweepMemory& memory, const Tile& tile,
+                    const Workspace& space) const;
+  View LoadFactor(const Factor& factor, const Tile& tile, std::byte* memory,
+                  const Workspace& space) const;
   void Twiddle(const View& x, const Tile& tile, const View& out) const;
   void Multiply(const View& x, const Factor& factor, const Tile& tile,
                 std::byte* memory, const Workspace& space,
@@ -81,9 +87,10 @@ class SweepRunner {
   View split_;
   int64_t pitch_;  // Of the first two buffers.
   int64_t buffer_bytes_;
-  std::optional<Transfer> window_;
   std::optional<Factor> source_chirp_;
+  std::optional<Factor> source_weights_;
   std::optional<Factor> filter_;
+  std::optional<Factor> target_weights_;
   std::optional<Factor> target_chirp_;
 
   Lookahead lookahead_;

@@ -20,9 +20,13 @@ constexpr int64_t kWorkBytes = 10 << 10;
 std::optional<TinyPass> TinyPass::Find(const internal::Pass& pass,
                                        absl::Span<const SweepRunner> sweeps) {
   const bool one_item = pass.sweeps.size() == 1 || pass.outer.empty();
-  if (sweeps.empty() || !one_item || CellBytes(pass) > kStackCellBytes ||
-      pass.sweeps.front().source.slot != internal::Slot::kInput ||
-      pass.sweeps.back().target.slot != internal::Slot::kOutput) {
+  const auto starts = [](const internal::Port& port, internal::Slot slot) {
+    return port.memory.slot == slot && port.memory.offset == 0;
+  };
+  if (sweeps.empty() || !one_item || !pass.turns.empty() ||
+      CellBytes(pass) > kStackCellBytes ||
+      !starts(pass.sweeps.front().source, internal::Slot::kInput) ||
+      !starts(pass.sweeps.back().target, internal::Slot::kOutput)) {
     return std::nullopt;
   }
   TinyPass tiny_pass;

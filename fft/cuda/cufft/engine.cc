@@ -108,15 +108,32 @@ class CufftExecutable final : public internal::Executable {
   size_t work_bytes_ = 0;
 };
 
+// The bindings name every field, so a new one stops the build until it is
+// handled.
+bool Covers(const internal::Axis& axis) {
+  const auto& [dim, length, input_tail, output_tail, input_centered,
+               output_centered, output_first] = axis;
+  return !input_centered && !output_centered && output_first == 0;
+}
+
+bool Covers(const internal::Transform& transform) {
+  const auto& [domain, inverse, scale, edge_weight, axes, input, output,
+               overwrites_input, cosine, filter, framing] = transform;
+  return !cosine && !filter && !framing &&
+         input.element.precision == output.element.precision &&
+         output.element.parts != internal::Parts::kPower &&
+         std::ranges::all_of(axes, [](auto& axis) { return Covers(axis); });
+}
+
 }  // namespace
 }  // namespace cufft
 
 absl::StatusOr<std::unique_ptr<internal::Executable>> CompileCufft(
     Device device, const internal::Transform& transform) {
-  if (transform.framing || transform.filter ||
-      transform.output.element.parts == internal::Parts::kPower) {
-    return absl::UnimplementedError(
-        "the cuFFT engine runs no convolution, STFT or power spectrum");
+  if (!cufft::Covers(transform)) {
+    return absl::InvalidArgumentError(
+        "engine is kCufft, which runs only plain transforms: no centering, no "
+        "integers and no change of precision");
   }
   auto executable =
       std::make_unique<cufft::CufftExecutable>(cufft::MakeSchedule(transform));

@@ -30,9 +30,9 @@ TEST(CufftEngineTest, TheKernelCompilesWithoutACopyOfItsArguments) {
 TEST(CufftEngineTest, RefusesAConvolution) {
   internal::Transform convolution;
   convolution.filter.emplace();
-  EXPECT_THAT(
-      CompileCufft(Device::Cpu(), convolution),
-      testing::StatusIs(absl::StatusCode::kUnimplemented, "convolution"));
+  EXPECT_THAT(CompileCufft(Device::Cpu(), convolution),
+              testing::StatusIs(absl::StatusCode::kInvalidArgument,
+                                "plain transforms"));
 }
 
 }  // namespace

@@ -4,27 +4,16 @@
 #ifndef NDFFT_FFT_CUDA_KERNEL_ARGUMENTS_H_
 #define NDFFT_FFT_CUDA_KERNEL_ARGUMENTS_H_
 
+#include "ndfft/fft/cuda/kernel/port_config.h"
+#include "ndfft/fft/ir/offsets.h"
+
 namespace ndfft::gpu {
 
-using Int64 = decltype(0LL);
+using internal::Offsets;
 
 template <typename T, int kSize>
 struct Array {
   T at[kSize];
-};
-
-// A line's offsets (see Strides in fft/ir/pass.h), and the item of its
-// tile that it belongs to.
-template <typename Index>
-struct Offsets {
-  Index source = 0;
-  Index source_imag = 0;
-  Index target = 0;
-  Index target_imag = 0;
-  Index filter = 0;
-  Index phase = 0;
-  Index origin = 0;
-  Index item = 0;
 };
 
 struct LoopArguments {
@@ -35,32 +24,14 @@ struct LoopArguments {
   Offsets<Int64> strides = {};
 };
 
-struct PortArguments {
-  Int64 stride = 0;
-  Int64 imag_stride = 0;
-  Int64 length = 0;
-  Int64 step = 1;
-  Int64 first = 0;
-  Int64 head = 0;
-  Int64 tail = 0;
-  Int64 mirror = 0;
-  const void* chirp = nullptr;
-  float edge_weight = 1;
-};
-
-// A number in both precisions, so that no thread has to convert it.
-struct Scalar {
-  double f64 = 1;
-  float f32 = 1;
-};
-
 struct SweepArguments {
   PortArguments source = {};
   PortArguments target = {};
+  PortArguments source_weights = {};
+  PortArguments filter = {};
+  PortArguments target_weights = {};
   Int64 lines = 1;  // Of one tile.
   const void* twiddles = nullptr;
-  Int64 filter_stride = 1;
-  const void* filter_table = nullptr;  // If null, the filter is in scratch.
   Int64 twiddle_length = 1;
   float twiddle_quarters = 4;  // 4 / twiddle_length.
   Scalar twiddle_angle = {};   // pi / 2 / twiddle_length.

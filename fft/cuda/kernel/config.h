@@ -5,48 +5,16 @@
 #ifndef NDFFT_FFT_CUDA_KERNEL_CONFIG_H_
 #define NDFFT_FFT_CUDA_KERNEL_CONFIG_H_
 
+#include "ndfft/fft/cuda/kernel/port_config.h"
 #include "ndfft/fft/ir/element.h"
 
 namespace ndfft::gpu {
 
 using internal::Domain;
-using internal::Element;
-using internal::Parts;
-using internal::Precision;
 
 inline constexpr int kWarp = 32;
 
 inline constexpr int kMostStages = 12;  // Of both DFTs of a filtered sweep.
-
-// Where data lies, and so which instruction reaches it.
-enum class Space {
-  kGlobal,
-  kStreamed,  // Global, and touched once: the first to leave the caches.
-  kRing,      // Global, and passed between blocks of one launch.
-  kTable,     // Global, and never written.
-  kShared,
-};
-
-// The class of a Port (see fft/ir/pass.h). A flag that is off removes the
-// code of that feature.
-struct PortConfig {
-  Element element = {};
-  Space space = Space::kGlobal;
-  int stride = 0;  // 0 if it is an argument.
-  int reach = 0;   // No point from here on is stored.
-  // Neighbouring threads take neighbouring lines, not neighbouring points.
-  bool across = false;
-  bool paired = false;   // Two real points make one aligned access.
-  bool bounded = false;  // Some points below `reach` are not stored.
-  bool shifted = false;  // The placement has a `first`.
-  bool tailed = false;
-  bool split = false;
-  bool mirrored = false;
-  bool framed = false;
-  bool edged = false;
-  bool conjugate = false;
-  bool chirp = false;
-};
 
 // Where the points of a block's lines lie in shared memory between two stages:
 // point p of line l is at l * pitch + p + p / run * pad, where a run is the
@@ -74,6 +42,10 @@ struct SweepConfig {
   int loops = 1;
   PortConfig source = {};
   PortConfig target = {};
+  // Those that the sweep lacks have no runs.
+  PortConfig source_weights = {};
+  PortConfig filter = {};
+  PortConfig target_weights = {};
   bool filtered = false;
   bool twiddled = false;
   bool scaled = false;

@@ -28,15 +28,7 @@ NDFFT_INLINE Offsets<Index> OffsetsOf(Index index, const LoopArguments* loops) {
   Repeat<kLoops>([&](int i) NDFFT_INLINE_LAMBDA {
     const Index rest = i + 1 < kLoops ? Quotient(index, loops[i]) : 0;
     const Index turn = index - rest * static_cast<Index>(loops[i].extent);
-    const Offsets<Int64>& by = loops[i].strides;
-    sum.source += turn * static_cast<Index>(by.source);
-    sum.source_imag += turn * static_cast<Index>(by.source_imag);
-    sum.target += turn * static_cast<Index>(by.target);
-    sum.target_imag += turn * static_cast<Index>(by.target_imag);
-    sum.filter += turn * static_cast<Index>(by.filter);
-    sum.phase += turn * static_cast<Index>(by.phase);
-    sum.origin += turn * static_cast<Index>(by.origin);
-    sum.item += turn * static_cast<Index>(by.item);
+    Advance(sum, loops[i].strides, turn);
     index = rest;
   });
   return sum;
@@ -87,6 +79,7 @@ NDFFT_INLINE auto FindLine(const Job& job, const Seat& seat) {
     at.target_imag += outer.target_imag;
   }
   at.filter += outer.filter;
+  at.table += outer.table;
   at.phase += outer.phase;
   at.origin += outer.origin;
   return Line<Index>{at, exists && item < items};

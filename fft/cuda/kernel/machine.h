@@ -36,6 +36,7 @@ NDFFT_INLINE void AwaitEarlierKernels() {
 // A built-in type of the size of T, for the intrinsics that name a cache.
 template <typename T>
 NDFFT_INLINE auto WordFor() {
+  if constexpr (sizeof(T) == 1) return static_cast<unsigned char>(0);
   if constexpr (sizeof(T) == 2) return static_cast<unsigned short>(0);
   if constexpr (sizeof(T) == 4) return 0U;
   if constexpr (sizeof(T) == 8) return float2{};

@@ -1,67 +1,65 @@
-// The load and the store of one line. Padding, cropping, framing, conjugation,
-// chirps and conversion all happen here, on the way through registers.
+// The load and the store of one line. Padding, cropping, reordering, framing,
+// conjugation, chirps and conversion all happen here, on the way through
+// registers.
 
 #ifndef NDFFT_FFT_CUDA_KERNEL_PORT_H_
 #define NDFFT_FFT_CUDA_KERNEL_PORT_H_
 
 #include "ndfft/fft/cuda/kernel/arguments.h"
-#include "ndfft/fft/cuda/kernel/config.h"
+#include "ndfft/fft/cuda/kernel/port_config.h"
 #include "ndfft/fft/cuda/kernel/values.h"
 
 namespace ndfft::gpu {
 
-// Finds the entry that holds a point: Placement of fft/ir/pass.h.
+// Finds the entries that hold a point: Placement of fft/ir/port.h.
 template <PortConfig kPort, typename Index>
 class Locator {
  public:
   struct Place {
     Index position;
     Index entry;
-    bool stored;
-    bool mirrored;
+    bool held;
+    bool negated;
   };
+
+  static constexpr bool kApart = kPort.first_imag_run() < kPort.run_count;
 
   NDFFT_INLINE Locator(const PortArguments& port, const Offsets<Index>& line)
       : port_(port), phase_(line.phase), origin_(line.origin) {}
 
+  // The entry of the whole point or of its real part.
   NDFFT_INLINE Place Find(int point) const {
-    const auto length = static_cast<Index>(port_.length);
-    const auto head = static_cast<Index>(port_.head);
-    Index p = point;
-    if constexpr (kPort.split) p = p * static_cast<Index>(port_.step) + phase_;
-    Place place = {p, p, point < kReach, false};
-    if constexpr (kPort.mirrored) {
-      place.mirrored = 2 * p > length;
-      if (place.mirrored) place.entry = length - p;
-    }
-    if constexpr (kPort.shifted) place.entry -= static_cast<Index>(port_.first);
-    if constexpr (kPort.framed) {
-      const Index sample = place.entry + origin_;
-      place.entry = sample < 0 ? -sample : sample;
-      if (place.entry >= head) place.entry = 2 * (head - 1) - place.entry;
-      if constexpr (kPort.bounded) place.stored &= p < length;
-    } else if constexpr (kPort.tailed) {
-      const auto tail = static_cast<Index>(port_.tail);
-      const bool in_tail = p >= length - tail;
-      place.stored &= p < head || (in_tail && p < length);
-      if (in_tail) place.entry -= length - tail - head;
-    } else if constexpr (kPort.bounded) {
-      place.stored &= place.entry < head;
-      if constexpr (kPort.shifted) place.stored &= place.entry >= 0;
-    }
-    return place;
+    return FindIn<0, kPort.first_imag_run()>(point);
   }
 
-  // What the placement does to a value, on the way in and out alike.
+  NDFFT_INLINE Place FindImag(int point) const {
+    return FindIn<kPort.first_imag_run(), kPort.run_count>(point);
+  }
+
+  NDFFT_INLINE bool IsMirrored(const Place& place) const {
+    return 2 * place.position > static_cast<Index>(port_.length);
+  }
+
   template <typename Real>
-  NDFFT_INLINE Complex<Real> Adjust(Complex<Real> z, const Place& place) const {
+  NDFFT_INLINE Complex<Real> TreatEdges(Complex<Real> z, Index p) const {
     if constexpr (kPort.edged) {
-      const Index p = place.position;
       if (p == 0 || 2 * p == static_cast<Index>(port_.length)) {
-        z = {z.re * port_.edge_weight, 0};
+        z = Scaled(z, As<Real>(port_.edge_weight));
+        if constexpr (kPort.real_edges) z.im = 0;
       }
     }
-    return place.mirrored ? Conj(z) : z;
+    return z;
+  }
+
+  // What a negated run does to the value of an entry, in and out alike.
+  template <typename Real>
+  static NDFFT_INLINE Complex<Real> Signed(Complex<Real> z,
+                                           const Place& place) {
+    if constexpr (kPort.runs[0].part == Part::kBoth) {
+      return place.negated ? Conj(z) : z;
+    } else {
+      return {place.negated ? -z.re : z.re, 0};
+    }
   }
 
   NDFFT_INLINE Index Offset(const Place& place) const {
@@ -75,54 +73,79 @@ class Locator {
   }
 
   template <typename Real>
-  NDFFT_INLINE Complex<Real> Chirp(const Place& place) const {
-    return ReadTable<Real>(port_.chirp, place.position);
+  NDFFT_INLINE Complex<Real> Chirp(Index position) const {
+    return ReadTable<Real>(port_.table, position);
   }
 
  private:
   static constexpr int kReach = kPort.reach;
   static constexpr int kStride = kPort.stride;
 
+  // The last run that starts at or before the point decides.
+  template <int kBegin, int kEnd>
+  NDFFT_INLINE Place FindIn(int point) const {
+    Index p = point;
+    if constexpr (kPort.split) p = p * static_cast<Index>(port_.step) + phase_;
+    Index at = p;
+    if constexpr (kPort.framed) at += origin_;
+    Place place = {p, 0, false, false};
+    Unroll<kEnd - kBegin, kBegin>([&](auto run) NDFFT_INLINE_LAMBDA {
+      Enter<run.value, run.value == kBegin>(at, place);
+    });
+    place.held &= point < kReach;
+    if constexpr (kPort.overhangs) {
+      place.held &= p < static_cast<Index>(port_.length);
+    }
+    return place;
+  }
+
+  template <int kRun, bool kFirst>
+  NDFFT_INLINE void Enter(Index at, Place& place) const {
+    constexpr int kLow = kPort.runs[kRun].low;
+    constexpr int kSlope = kPort.runs[kRun].slope;
+    constexpr bool kBased = kPort.runs[kRun].based;
+    constexpr bool kEnds = kPort.runs[kRun].ends;
+    constexpr bool kNegated = kPort.runs[kRun].negated;
+    const RunArguments& run = port_.runs[kRun];
+    const bool begun = kLow == 0 || at >= (kLow == RunConfig::kArgument
+                                               ? static_cast<Index>(run.low)
+                                               : kLow);
+    if (!kFirst && !begun) return;
+    place.entry = kSlope * at + (kBased ? static_cast<Index>(run.base) : 0);
+    place.held = begun && (!kEnds || at < static_cast<Index>(run.high));
+    place.negated = kNegated;
+  }
+
   const PortArguments& port_;
   Index phase_;
   Index origin_;
 };
 
+// Loads a sweep's points, its filter or its weights.
 template <PortConfig kPort, typename Real, typename Index>
 class Source {
  public:
   NDFFT_INLINE Source(const PortArguments& port, const Pointers& pointers,
                       const Offsets<Index>& line)
       : locator_(port, line),
-        real_(static_cast<const Stored*>(pointers.source) +
-              Int64{line.source} * kWidth),
+        real_(First(port, pointers, line)),
         imag_(static_cast<const Stored*>(pointers.source_imag) +
-              line.source_imag),
-        window_(static_cast<const Real*>(pointers.window)) {}
+              line.source_imag) {}
 
   NDFFT_INLINE Complex<Real> Load(int point) const {
-    const auto place = locator_.Find(point);
-    Complex<Real> z = {0, 0};
-    Complex<Real> factor = {0, 0};
-    // Only loads are conditional, so that all of a line's are in flight at
-    // once.
-    if (place.stored) {
-      if constexpr (kPort.element.parts == Parts::kInterleaved) {
-        z = ReadTwo<kSpace>(AsPairs(real_) + locator_.Offset(place));
-      } else {
-        z.re = ReadOne<kSpace>(real_ + locator_.Offset(place));
-      }
-      if constexpr (kPort.element.parts == Parts::kPlanar) {
-        z.im = ReadOne<kSpace>(imag_ + locator_.ImagOffset(place));
-      }
+    const Place place = locator_.Find(point);
+    Complex<Real> z = Entry(place);
+    bool held = place.held;
+    if constexpr (Locator<kPort, Index>::kApart) {
+      const Place imag = locator_.FindImag(point);
+      z.im = Entry(imag).re;
+      held |= imag.held;
     }
-    if constexpr (kPort.framed) {
-      z.re *= place.stored ? Read<Space::kGlobal>(window_ + place.position) : 0;
-    }
-    z = locator_.Adjust(z, place);
+    z = locator_.TreatEdges(z, place.position);
     if constexpr (kPort.conjugate) z = Conj(z);
     if constexpr (kPort.chirp) {
-      if (place.stored) factor = locator_.template Chirp<Real>(place);
+      Complex<Real> factor = {0, 0};
+      if (held) factor = locator_.template Chirp<Real>(place.position);
       z = z * factor;
     }
     return z;
@@ -131,27 +154,75 @@ class Source {
   // Real points 2 j and 2 j + 1, as one complex number.
   NDFFT_INLINE Complex<Real> LoadPair(int j) const {
     if constexpr (kPort.paired) {
-      const auto place = locator_.Find(2 * j);
-      if (!place.stored) return {0, 0};
-      return ReadTwo<kSpace>(AsPairs(real_ + place.entry));
+      const Place place = locator_.Find(2 * j);
+      if (!place.held) return {0, 0};
+      return Cast<Real>(ReadTwo<kSpace>(AsPairs(real_ + place.entry)));
     } else {
       return {Load(2 * j).re, Load(2 * j + 1).re};
     }
   }
 
+  // `z` times what it loads for a point.
+  NDFFT_INLINE Complex<Real> Times(const Complex<Real>& z, int point) const {
+    if constexpr (kPort.element.parts == Parts::kReal) {
+      return Scaled(z, Load(point).re);
+    } else {
+      return z * Load(point);
+    }
+  }
+
+  NDFFT_INLINE Complex<Real> TimesPair(const Complex<Real>& z, int j) const {
+    const Complex<Real> pair = LoadPair(j);
+    return {z.re * pair.re, z.im * pair.im};
+  }
+
  private:
+  using Place = typename Locator<kPort, Index>::Place;
   using Stored = TypeOf<kPort.element.precision>;
   static constexpr Space kSpace = kPort.space;
   static constexpr int kWidth = kPort.element.bytes() / sizeof(Stored);
+
+  static NDFFT_INLINE const Stored* First(const PortArguments& port,
+                                          const Pointers& pointers,
+                                          const Offsets<Index>& line) {
+    const auto at = [](const void* data, Int64 offset) NDFFT_INLINE_LAMBDA {
+      return static_cast<const Stored*>(data) + offset * kWidth;
+    };
+    if constexpr (kPort.supply == Supply::kSource) {
+      return at(pointers.source, line.source);
+    } else if constexpr (kPort.supply == Supply::kFilter) {
+      return at(pointers.filter, line.filter);
+    } else if constexpr (kPort.supply == Supply::kWindow) {
+      return at(pointers.window, 0);
+    } else {
+      return at(port.table, line.table);
+    }
+  }
 
   static NDFFT_INLINE const Pair<Stored>* AsPairs(const Stored* address) {
     return reinterpret_cast<const Pair<Stored>*>(address);
   }
 
+  // Only loads are conditional, so that all of a line's are in flight at once.
+  NDFFT_INLINE Complex<Real> Entry(const Place& place) const {
+    Complex<Real> z = {0, 0};
+    if (place.held) {
+      const Index offset = locator_.Offset(place);
+      if constexpr (kPort.element.parts == Parts::kInterleaved) {
+        z = Cast<Real>(ReadTwo<kSpace>(AsPairs(real_) + offset));
+      } else {
+        z.re = static_cast<Real>(ReadOne<kSpace>(real_ + offset));
+      }
+      if constexpr (kPort.element.parts == Parts::kPlanar) {
+        z.im = ReadOne<kSpace>(imag_ + locator_.ImagOffset(place));
+      }
+    }
+    return locator_.Signed(z, place);
+  }
+
   Locator<kPort, Index> locator_;
   const Stored* real_;
   const Stored* imag_;
-  const Real* window_;
 };
 
 template <PortConfig kPort, typename Real, typename Index>
@@ -169,13 +240,44 @@ class Target {
   }
 
   NDFFT_INLINE void Store(int point, Complex<Real> z) const {
-    const auto place = locator_.Find(point);
-    if (!place.stored || (place.mirrored && own_mirror_)) return;
+    const Place place = locator_.Find(point);
+    const Place imag = locator_.FindImag(point);
+    if (!place.held && !imag.held) return;
+    if (own_mirror_ && locator_.IsMirrored(place)) return;
     if constexpr (kPort.chirp) {
-      z = Conj(z) * locator_.template Chirp<Real>(place);
+      z = Conj(z) * locator_.template Chirp<Real>(place.position);
     }
     if constexpr (kPort.conjugate) z = Conj(z);
-    z = locator_.Adjust(z, place);
+    z = locator_.TreatEdges(z, place.position);
+    if (place.held) SetEntry(place, z);
+    if constexpr (Locator<kPort, Index>::kApart) {
+      if (imag.held) SetEntry(imag, {z.im, 0});
+    }
+  }
+
+  // The parts of `z` are real points 2 j and 2 j + 1.
+  NDFFT_INLINE void StorePair(int j, const Complex<Real>& z) const {
+    if constexpr (kPort.paired) {
+      const Place place = locator_.Find(2 * j);
+      if (place.held) WriteTwo<kSpace>(AsPairs(real_ + place.entry), z);
+    } else {
+      Store(2 * j, {z.re, 0});
+      Store(2 * j + 1, {z.im, 0});
+    }
+  }
+
+ private:
+  using Place = typename Locator<kPort, Index>::Place;
+  using Stored = TypeOf<kPort.element.precision>;
+  static constexpr Space kSpace = kPort.space;
+  static constexpr int kWidth = kPort.element.bytes() / sizeof(Stored);
+
+  static NDFFT_INLINE Pair<Stored>* AsPairs(Stored* address) {
+    return reinterpret_cast<Pair<Stored>*>(address);
+  }
+
+  NDFFT_INLINE void SetEntry(const Place& place, Complex<Real> z) const {
+    z = locator_.Signed(z, place);
     const Index offset = locator_.Offset(place);
     if constexpr (kPort.element.parts == Parts::kInterleaved) {
       WriteTwo<kSpace>(AsPairs(real_) + offset, z);
@@ -187,26 +289,6 @@ class Target {
     if constexpr (kPort.element.parts == Parts::kPlanar) {
       WriteOne<kSpace>(imag_ + locator_.ImagOffset(place), z.im);
     }
-  }
-
-  // The parts of `z` are real points 2 j and 2 j + 1.
-  NDFFT_INLINE void StorePair(int j, const Complex<Real>& z) const {
-    if constexpr (kPort.paired) {
-      const auto place = locator_.Find(2 * j);
-      if (place.stored) WriteTwo<kSpace>(AsPairs(real_ + place.entry), z);
-    } else {
-      Store(2 * j, {z.re, 0});
-      Store(2 * j + 1, {z.im, 0});
-    }
-  }
-
- private:
-  using Stored = TypeOf<kPort.element.precision>;
-  static constexpr Space kSpace = kPort.space;
-  static constexpr int kWidth = kPort.element.bytes() / sizeof(Stored);
-
-  static NDFFT_INLINE Pair<Stored>* AsPairs(Stored* address) {
-    return reinterpret_cast<Pair<Stored>*>(address);
   }
 
   Locator<kPort, Index> locator_;

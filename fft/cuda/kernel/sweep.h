@@ -75,14 +75,34 @@ class SweepRunner {
     return FindLine<kPass, kIndex>(job_, seat);
   }
 
-  NDFFT_INLINE void Load() {
-    const From source(job_.sweep.source, job_.pointers,
-                      LineAt(Dft::template SeatIn<0>()).offsets);
-    dft_.template ForPoints<0>([&](int p, Value& x) NDFFT_INLINE_LAMBDA {
-      if constexpr (kSweep.domain == Domain::kComplex) {
-        x = source.Load(p);
+  // Returns a function from a point k and its value z to z times the factor.
+  // `kPacked` says that z is real points 2 k and 2 k + 1.
+  template <PortConfig kFactor, bool kPacked = false>
+  NDFFT_INLINE auto Multiplier(const PortArguments& port,
+                               const Offsets<Index>& line) const {
+    const Source<kFactor, Real, Index> factor(port, job_.pointers, line);
+    return [factor](int k, const Value& z) NDFFT_INLINE_LAMBDA {
+      if constexpr (kFactor.run_count == 0) {
+        return z;
+      } else if constexpr (kPacked) {
+        return factor.TimesPair(z, k);
       } else {
-        x = source.LoadPair(p);
+        return factor.Times(z, k);
+      }
+    };
+  }
+
+  NDFFT_INLINE void Load() {
+    constexpr bool kPacked = kSweep.domain != Domain::kComplex;
+    const Offsets<Index> line = LineAt(Dft::template SeatIn<0>()).offsets;
+    const From source(job_.sweep.source, job_.pointers, line);
+    const auto weigh = Multiplier<kSweep.source_weights, kPacked>(
+        job_.sweep.source_weights, line);
+    dft_.template ForPoints<0>([&](int p, Value& x) NDFFT_INLINE_LAMBDA {
+      if constexpr (kPacked) {
+        x = weigh(p, source.LoadPair(p));
+      } else {
+        x = weigh(p, source.Load(p));
       }
     });
     AwaitReaders<kSweep.source.space>();
@@ -94,9 +114,11 @@ class SweepRunner {
     AwaitReaders<kSweep.target.space>();
     if (!line.exists) return;
     const To target(job_.sweep.target, job_.pointers, line.offsets);
+    const auto weigh = Multiplier<kSweep.target_weights>(
+        job_.sweep.target_weights, line.offsets);
     dft_.template ForPoints<kLast>([&](int p, Value& x) NDFFT_INLINE_LAMBDA {
       if constexpr (kSweep.domain == Domain::kComplex) {
-        target.Store(p, Scale(x));
+        target.Store(p, weigh(p, Scale(x)));
       } else {
         target.StorePair(p, Scale(x));
       }
@@ -125,14 +147,10 @@ class SweepRunner {
 
   // Returns a function from a bin k and its value z to conj(z * filter[k]).
   NDFFT_INLINE auto FilterOf(const Seat& seat) const {
-    const void* table = job_.sweep.filter_table;
-    const auto* filter = static_cast<const Pair<Real>*>(
-                             table != nullptr ? table : job_.pointers.filter) +
-                         LineAt(seat).offsets.filter;
-    const auto stride = static_cast<Index>(job_.sweep.filter_stride);
-    return [filter, stride](int k, const Value& z) NDFFT_INLINE_LAMBDA {
-      return Conj(z * ReadTwo<Space::kGlobal>(filter + k * stride));
-    };
+    const auto times =
+        Multiplier<kSweep.filter>(job_.sweep.filter, LineAt(seat).offsets);
+    return [times](int k, const Value& z)
+               NDFFT_INLINE_LAMBDA { return Conj(times(k, z)); };
   }
 
   // The second DFT has the radices in reverse, so it starts from the very
@@ -193,12 +211,15 @@ class SweepRunner {
 
   NDFFT_INLINE void LoadHalfSpectrum() {
     const Seat seat = Dft::template MySeat<kSweep.source.across>();
-    const From source(job_.sweep.source, job_.pointers, LineAt(seat).offsets);
+    const Offsets<Index> line = LineAt(seat).offsets;
+    const From source(job_.sweep.source, job_.pointers, line);
+    const auto weigh =
+        Multiplier<kSweep.source_weights>(job_.sweep.source_weights, line);
     Value low[kTurns];
     Value high[kTurns];
     Share<kPairs, kThreads>(seat, [&](int turn, int k) NDFFT_INLINE_LAMBDA {
-      low[turn] = source.Load(k);
-      high[turn] = source.Load(kPoints - k);
+      low[turn] = weigh(k, source.Load(k));
+      high[turn] = weigh(kPoints - k, source.Load(kPoints - k));
     });
     AwaitReaders<kSweep.source.space>();
     Share<kPairs, kThreads>(seat, [&](int turn, int k) NDFFT_INLINE_LAMBDA {
@@ -238,9 +259,11 @@ class SweepRunner {
     AwaitReaders<kSweep.target.space>();
     if (!line.exists) return;
     const To target(job_.sweep.target, job_.pointers, line.offsets);
+    const auto weigh = Multiplier<kSweep.target_weights>(
+        job_.sweep.target_weights, line.offsets);
     Share<kPairs, kThreads>(seat, [&](int turn, int k) NDFFT_INLINE_LAMBDA {
-      target.Store(k, Scale(low[turn]));
-      target.Store(kPoints - k, Scale(high[turn]));
+      target.Store(k, weigh(k, Scale(low[turn])));
+      target.Store(kPoints - k, weigh(kPoints - k, Scale(high[turn])));
     });
   }
 

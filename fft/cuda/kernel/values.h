@@ -22,6 +22,15 @@ constexpr auto ValueOf() {
   if constexpr (kPrecision == Precision::kBF16) return internal::BFloat16{};
   if constexpr (kPrecision == Precision::kF32) return float{};
   if constexpr (kPrecision == Precision::kF64) return double{};
+  // NOLINTBEGIN(google-runtime-int): there is no <cstdint>.
+  if constexpr (kPrecision == Precision::kI8)
+    return static_cast<signed char>(0);
+  if constexpr (kPrecision == Precision::kU8)
+    return static_cast<unsigned char>(0);
+  if constexpr (kPrecision == Precision::kI16) return short{};
+  if constexpr (kPrecision == Precision::kU16)
+    return static_cast<unsigned short>(0);
+  // NOLINTEND(google-runtime-int)
 }
 
 template <Precision kPrecision>
@@ -43,12 +52,37 @@ struct alignas(2 * sizeof(Stored)) Pair {
 };
 
 template <typename Stored>
+inline constexpr bool kIsHalf = false;
+template <>
+inline constexpr bool kIsHalf<internal::Float16> = true;
+template <>
+inline constexpr bool kIsHalf<internal::BFloat16> = true;
+
+// The same value, as a float or a double.
+template <typename Stored>
 NDFFT_INLINE auto Widened(Stored value) {
-  if constexpr (sizeof(Stored) == 2) {
+  if constexpr (kIsHalf<Stored>) {
     return internal::Widen(value);
+  } else if constexpr (sizeof(Stored) < sizeof(float)) {
+    return static_cast<float>(value);
   } else {
     return value;
   }
+}
+
+// A float that rounds to the same half as `value` does. For a double, its last
+// digit is made odd if any is lost.
+NDFFT_INLINE float ForNarrowing(float value) { return value; }
+NDFFT_INLINE float ForNarrowing(double value) {
+  constexpr auto kLost = (1ULL << 29) - 1;
+  const auto bits = __builtin_bit_cast(decltype(1ULL), value);
+  return static_cast<float>(
+      __builtin_bit_cast(double, (bits | ((bits & kLost) + kLost)) & ~kLost));
+}
+
+template <typename Real, typename From>
+NDFFT_INLINE Complex<Real> Cast(const Complex<From>& z) {
+  return {static_cast<Real>(z.re), static_cast<Real>(z.im)};
 }
 
 template <Space kSpace, typename Stored>
@@ -65,20 +99,20 @@ NDFFT_INLINE auto ReadTwo(const Pair<Stored>* address) {
 
 template <Space kSpace, typename Stored, typename Real>
 NDFFT_INLINE void WriteOne(Stored* address, Real value) {
-  if constexpr (sizeof(Stored) == 2) {
-    Write<kSpace>(address, internal::Narrow<Stored>(value));
+  if constexpr (kIsHalf<Stored>) {
+    Write<kSpace>(address, internal::Narrow<Stored>(ForNarrowing(value)));
   } else {
-    Write<kSpace>(address, value);
+    Write<kSpace>(address, static_cast<Stored>(value));
   }
 }
 
 template <Space kSpace, typename Stored, typename Real>
 NDFFT_INLINE void WriteTwo(Pair<Stored>* address, const Complex<Real>& z) {
   Pair<Stored> pair;
-  if constexpr (sizeof(Stored) == 2) {
-    internal::NarrowPair(z.re, z.im, pair.parts);
+  if constexpr (kIsHalf<Stored>) {
+    internal::NarrowPair(ForNarrowing(z.re), ForNarrowing(z.im), pair.parts);
   } else {
-    pair = {{z.re, z.im}};
+    pair = {{static_cast<Stored>(z.re), static_cast<Stored>(z.im)}};
   }
   Write<kSpace>(address, pair);
 }

@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "ndfft/fft/cuda/kernel/config.h"
+#include "ndfft/fft/cuda/model/port_class.h"
 #include "ndfft/fft/ir/explain.h"
 #include "ndfft/fft/math/butterfly.h"
 
@@ -31,14 +32,6 @@ double ButterflyOperations(int radix) {
     last = prime;
   }
   return operations;
-}
-
-// Per access.
-int PortInstructions(const PortConfig& port) {
-  return 1 + (port.stride == 0 ? 2 : 0) + (port.bounded ? 2 : 0) +
-         (port.split ? 2 : 0) + (port.mirrored ? 4 : 0) +
-         (port.framed ? 7 : 0) + (port.edged ? 4 : 0) + (port.chirp ? 6 : 0) +
-         (port.element.precision < Precision::kF32 ? 1 : 0);
 }
 
 // How many neighbouring threads reach neighbouring entries.

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "ndfft/fft/cuda/kernel/config.h"
+#include "ndfft/fft/cuda/model/port_class.h"
 #include "ndfft/fft/ir/pass.h"
 #include "ndfft/fft/planner/sort_by.h"
 
@@ -17,7 +18,6 @@ namespace {
 using internal::Loop;
 using internal::Loops;
 using internal::Pass;
-using internal::Placement;
 using internal::Port;
 using internal::Slot;
 using internal::Sweep;
@@ -35,9 +35,7 @@ struct Side {
   }
   // Whether its points are the real ones of a real sweep.
   bool packed() const {
-    return sweep.domain != Domain::kComplex && points() == sweep.length &&
-           (is_source ? sweep.domain == Domain::kRealToComplex
-                      : sweep.domain == Domain::kComplexToReal || sweep.filter);
+    return is_source ? sweep.real_source() : sweep.real_target();
   }
   int64_t Distance(const Loop& loop) const {
     const int64_t distance =
@@ -45,7 +43,7 @@ struct Side {
     return distance == 0 || loop.extent == 1 ? kFar : std::abs(distance);
   }
   int64_t PointDistance() const {
-    const int64_t distance = std::abs(port().stride * port().placement.step);
+    const int64_t distance = std::abs(internal::PointDistance(port()));
     return distance == 0 || points() == 1 ? kFar : distance;
   }
   int64_t Nearest(const Loops& loops) const {
@@ -66,64 +64,17 @@ struct Side {
     int64_t alignment = kLineBytes;
     for (const Loop& loop : loops) {
       if (Distance(loop) == kFar) continue;
-      alignment = std::gcd(alignment, Distance(loop) * port().element.bytes());
+      alignment =
+          std::gcd(alignment, Distance(loop) * port().memory.element.bytes());
     }
     return alignment;
   }
 };
 
-// A bound on the points that are stored. It is coarse, so that extents stay
-// arguments, yet lets the compiler drop the accesses of a half that is padding.
-int Reach(const Side& end) {
-  const Placement& at = end.port().placement;
-  const int64_t points = end.points();
-  const int64_t positions = at.framed || at.tail != 0 || at.mirror != 0
-                                ? at.length
-                                : at.first + at.head;
-  const int64_t half = points / 4 * 2;
-  return static_cast<int>(positions <= half * at.step ? half : points);
-}
-
-bool IsPaired(const Side& end, const Loops& all) {
-  const Port& port = end.port();
-  const Placement& at = port.placement;
-  const int pair = 2 * port.element.bytes();
-  return end.packed() && port.stride == 1 && at.step == 1 && !at.framed &&
-         at.tail == 0 && at.first % 2 == 0 && at.head % 2 == 0 &&
-         port.alignment >= pair && end.Alignment(all) >= pair;
-}
-
 Space SpaceOf(const Port& port, bool chained) {
-  if (port.slot == Slot::kCell) return chained ? Space::kRing : Space::kShared;
+  if (port.memory.slot == Slot::kCell)
+    return chained ? Space::kRing : Space::kShared;
   return chained ? Space::kStreamed : Space::kGlobal;
-}
-
-PortConfig Classify(const Side& end, const Loops& all, bool chained) {
-  const Port& port = end.port();
-  const Placement& at = port.placement;
-  const Space space = SpaceOf(port, chained);
-  const bool unit = port.stride == 1 && (port.element.parts != Parts::kPlanar ||
-                                         port.imag_stride == 1);
-  const int reach = Reach(end);
-  const bool whole = at.framed || (at.mirror != 0 && 2 * at.head > at.length);
-  const int64_t stored = whole ? at.length : at.head;
-  return {.element = port.element,
-          .space = space,
-          .stride = space == Space::kShared ? static_cast<int>(port.stride)
-                    : unit                  ? 1
-                                            : 0,
-          .reach = reach,
-          .across = end.IsAcross(all),
-          .paired = IsPaired(end, all),
-          .bounded = (at.first != 0 && !at.framed) || stored < reach * at.step,
-          .shifted = at.first != 0,
-          .tailed = at.tail != 0,
-          .split = at.step > 1,
-          .mirrored = at.mirror != 0,
-          .framed = at.framed,
-          .edged = at.edge_weight != 0,
-          .conjugate = port.conjugate,
-          .chirp = port.chirp};
 }
 
 // `loops` are those of a tile, and `outer` those that lead to other tiles.
@@ -131,11 +82,17 @@ TiledPort Describe(const Side& end, const Loops& loops, const Loops& outer,
                    bool chained) {
   const Port& port = end.port();
   Loops all = loops;
-  if (port.slot != Slot::kCell) {
+  if (port.memory.slot != Slot::kCell) {
     all.insert(all.end(), outer.begin(), outer.end());
   }
-  TiledPort tiled = {.config = Classify(end, all, chained),
-                     .stride = port.stride};
+  const int pair_bytes = 2 * port.memory.element.bytes();
+  const Approach approach = {
+      .points = end.points(),
+      .space = SpaceOf(port, chained),
+      .across = end.IsAcross(all),
+      .in_pairs = end.packed() && end.Alignment(all) >= pair_bytes};
+  TiledPort tiled = {.config = Classify(port, approach),
+                     .stride = port.memory.stride};
   if (tiled.config.across) {
     tiled.spacing = end.Distance(loops[0]);
     tiled.run = loops[0].extent;
@@ -144,9 +101,8 @@ TiledPort Describe(const Side& end, const Loops& loops, const Loops& outer,
     for (Loop& loop : all) {
       if (end.Distance(loop) == tiled.spacing) loop.extent = 1;
     }
-    all.push_back({2,
-                   {.source = port.stride * port.placement.step,
-                    .target = port.stride * port.placement.step}});
+    all.push_back(
+        {2, {.source = PointDistance(port), .target = PointDistance(port)}});
   } else {
     tiled.spacing = end.PointDistance();
     if (end.packed() && tiled.spacing != kFar) tiled.spacing *= 2;
@@ -161,10 +117,11 @@ Loop SpreadCells(Sweep& sweep, const Pass& pass, int items, bool interleave,
                  const Loop& fastest) {
   Loop loop = {items, fastest.strides};
   const auto spread = [&](Port& port, int64_t internal::Strides::* role) {
-    if (port.slot != Slot::kCell) return;
-    loop.strides.*role = interleave ? 1 : pass.cell_size;
+    if (port.memory.slot != Slot::kCell) return;
+    const bool real = port.memory.element.parts == Parts::kReal;
+    loop.strides.*role = interleave ? 1 : pass.cell_size * (real ? 2 : 1);
     if (!interleave) return;
-    port.stride *= items;
+    port.memory.stride *= items;
     for (Loop& inner : sweep.inner) inner.strides.*role *= items;
   };
   spread(sweep.source, &internal::Strides::source);
@@ -184,7 +141,7 @@ TiledSweep TileSweep(Sweep sweep, const Pass& pass, const Tiling& tiling) {
   const bool by_source =
       source.IsAcross(tiled.loops) &&
       (!target.IsAcross(tiled.loops) ||
-       (sweep.target.slot == Slot::kCell && !tiling.shape.chained));
+       (sweep.target.memory.slot == Slot::kCell && !tiling.shape.chained));
   const Side& lead = by_source ? source : target;
   internal::SortBy(tiled.loops,
                    [&](const Loop& loop) { return lead.Distance(loop); });
@@ -195,7 +152,7 @@ TiledSweep TileSweep(Sweep sweep, const Pass& pass, const Tiling& tiling) {
   Loop& items = tiled.loops[tiled.item_loop];
   const auto describe = [&](const Side& end) {
     items.extent =
-        end.port().slot == Slot::kCell ? tiling.shape.items
+        end.port().memory.slot == Slot::kCell ? tiling.shape.items
         : pass.sweeps.size() == 1
             ? tiling.outer[0].extent
             : std::min<int64_t>(tiling.shape.items, tiling.outer[0].extent);
@@ -205,8 +162,10 @@ TiledSweep TileSweep(Sweep sweep, const Pass& pass, const Tiling& tiling) {
   tiled.target = describe(target);
   items = {
       tiling.shape.items,
-      {.source = sweep.source.slot == Slot::kCell ? items.strides.source : 0,
-       .target = sweep.target.slot == Slot::kCell ? items.strides.target : 0}};
+      {.source =
+           sweep.source.memory.slot == Slot::kCell ? items.strides.source : 0,
+       .target =
+           sweep.target.memory.slot == Slot::kCell ? items.strides.target : 0}};
   return tiled;
 }
 

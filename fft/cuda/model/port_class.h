@@ -1,0 +1,33 @@
+// What a kernel is specialised for at a port, and what that costs.
+
+#ifndef NDFFT_FFT_CUDA_MODEL_PORT_CLASS_H_
+#define NDFFT_FFT_CUDA_MODEL_PORT_CLASS_H_
+
+#include <cstdint>
+
+#include "ndfft/fft/cuda/kernel/port_config.h"
+#include "ndfft/fft/ir/port.h"
+
+namespace ndfft::gpu {
+
+// How the threads of a sweep come to a port.
+struct Approach {
+  int64_t points = 1;
+  Space space = Space::kGlobal;
+  bool across = false;
+  // Whether they take real points in pairs, and every line starts on a pair.
+  bool in_pairs = false;
+};
+
+PortConfig Classify(const internal::Port& port, const Approach& approach);
+
+// The same for a filter or weights. `packed` says that the points are real.
+PortConfig ClassifyFactor(const internal::Port& factor, int64_t points,
+                          bool packed);
+
+// Per access.
+int PortInstructions(const PortConfig& port);
+
+}  // namespace ndfft::gpu
+
+#endif  // NDFFT_FFT_CUDA_MODEL_PORT_CLASS_H_

@@ -1,0 +1,109 @@
+// A function that must know of every field names them all in a structured
+// binding, so a new one stops the build until it is handled.
+
+#include "ndfft/fft/ir/port.h"
+
+#include <algorithm>
+#include <cstdint>
+#include <cstdlib>
+
+namespace ndfft::internal {
+namespace {
+
+bool OnlyConjugates(const Gains& gains) {
+  const auto& [edge_weight, real_edges, conjugate, chirp] = gains;
+  return edge_weight == 1 && !real_edges && !chirp;
+}
+
+bool IsShift(const Run& run) {
+  const auto& [low, high, base, slope, part, negated] = run;
+  return slope == 1 && part == Part::kBoth && !negated;
+}
+
+// In elements, from one position to the next.
+int64_t PositionDistance(const Port& port) {
+  const Runs& runs = port.placement.runs;
+  return port.memory.stride * (runs.empty() ? 1 : std::abs(runs[0].slope));
+}
+
+}  // namespace
+
+int64_t OrderedPositions(const Port& port) {
+  const auto& [memory, placement, gains] = port;
+  const auto& [length, step, runs, mirror, framed] = placement;
+  const bool ordered = runs.size() == 1 && IsShift(runs[0]) &&
+                       runs[0].low == 0 && runs[0].base == 0 && mirror == 0 &&
+                       !framed && OnlyConjugates(gains);
+  return ordered ? runs[0].high : 0;
+}
+
+bool IsOrdered(const Port& port, int64_t points) {
+  return port.placement.step == 1 && OrderedPositions(port) >= points;
+}
+
+bool KeepsPairs(const Port& port) {
+  const auto& [memory, placement, gains] = port;
+  const auto pairs = [](const Run& run) {
+    return IsShift(run) && ((run.low | run.high | run.base) & 1) == 0;
+  };
+  return memory.element.parts == Parts::kReal && memory.stride == 1 &&
+         IsUniform(placement) && OnlyConjugates(gains) &&
+         std::ranges::all_of(placement.runs, pairs);
+}
+
+bool IsUniform(const Placement& placement) {
+  const auto& [length, step, runs, mirror, framed] = placement;
+  return step == 1 && mirror == 0 && !framed;
+}
+
+bool IsContiguous(const Port& port) { return PointDistance(port) == 1; }
+
+bool HasEdges(const Port& port) {
+  return port.gains.edge_weight != 1 || port.gains.real_edges;
+}
+
+bool HoldsPartsApart(const Placement& placement) {
+  return !placement.runs.empty() && placement.runs.back().part == Part::kImag;
+}
+
+int64_t PositionLimit(const Placement& placement) {
+  if (placement.framed) return placement.length;
+  int64_t limit = 0;
+  for (const Run& run : placement.runs) limit = std::max(limit, run.high);
+  return limit;
+}
+
+int64_t EntryLimit(const Placement& placement) {
+  int64_t limit = 0;
+  for (const Run& run : placement.runs) {
+    const int64_t last = run.high == Run::kEndless ? run.low : run.high - 1;
+    limit = std::max({limit, run.EntryOf(run.low) + 1, run.EntryOf(last) + 1});
+  }
+  return limit;
+}
+
+double EntriesPerLine(const Placement& placement, int64_t points) {
+  const auto& [length, step, runs, mirror, framed] = placement;
+  int64_t entries = framed ? length : 0;
+  for (const Run& run : runs) entries += framed ? 0 : run.high - run.low;
+  return std::min(
+      static_cast<double>(points * (HoldsPartsApart(placement) ? 2 : 1)),
+      static_cast<double>(entries) / static_cast<double>(step));
+}
+
+int64_t PointDistance(const Port& port) {
+  return PositionDistance(port) * port.placement.step;
+}
+
+int64_t SourceDistance(const Port& source, const Loop& loop) {
+  const int64_t phase = source.placement.step > 1 ? loop.strides.phase : 0;
+  const int64_t origin = source.placement.framed ? loop.strides.origin : 0;
+  return loop.strides.source + (phase + origin) * PositionDistance(source);
+}
+
+int64_t TargetDistance(const Port& target, const Loop& loop) {
+  const int64_t phase = target.placement.step > 1 ? loop.strides.phase : 0;
+  return loop.strides.target + phase * PositionDistance(target);
+}
+
+}  // namespace ndfft::internal
