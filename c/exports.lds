@@ -1,0 +1,4 @@
+{
+  global: ndfft_*;
+  local: *;
+};
