@@ -2,11 +2,13 @@
 // how it rounds.
 
 #include <pmmintrin.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <cfenv>
+#include <cstddef>
 #include <cstdint>
 #include <cstdlib>
 #include <filesystem>
@@ -77,6 +79,27 @@ TEST(FloatModeTest, ACachedPlanForgetsHowItsFirstCallerRounded) {
   Spectra(rows);
   std::fesetround(FE_TONEAREST);
   EXPECT_TRUE(Spectra(rows) == expected);
+}
+
+// As a memory-mapped NumPy array's are. A write would end the process.
+TEST(ReadOnlyTest, ProtectedPagesAreNeverWritten) {
+  const TensorSpec spec = {DType::kC64, {64, 64, 64, 3}};
+  constexpr size_t kBytes = size_t{64} * 64 * 64 * 3 * 8;
+  void* pages =
+      mmap(nullptr, kBytes, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  const Tensor x =
+      Tensor::Wrap(*Stream::Create(Device::Cpu()), spec, pages)->AsReadOnly();
+  const NdFftPlan forward =
+      *NdFftPlan::Create(x, FftKind::kComplexForward, {.axes = {0, 1}});
+  EXPECT_THAT(forward.ExecuteInto(x, x), IsInvalid("read-only"));
+
+  const NdFftPlan inverse =
+      *NdFftPlan::Create(x, FftKind::kRealInverse, {.axes = {0, 1, 2, 3}});
+  ASSERT_LT(inverse.overwriting_workspace_bytes(), inverse.workspace_bytes());
+  const Tensor y =
+      *Tensor::Empty(x.stream(), DType::kF32, inverse.output_shape());
+  EXPECT_THAT(inverse.ExecuteInto(x, y, {.overwrite_input = true}), IsOk());
+  munmap(pages, kBytes);
 }
 
 int64_t ThreadCount() {
