@@ -51,6 +51,15 @@ absl::Status CheckValues(Planes planes, const Operand& operand,
                  Describe(OperandOf(planes)), Describe(operand));
 }
 
+bool OverlapsItself(const Operand& operand) {
+  const auto distinct = [&](const Dims& strides) {
+    return HasDistinctElements({.shape = operand.shape, .strides = strides});
+  };
+  return !distinct(operand.strides) ||
+         (operand.element.parts == Parts::kPlanar &&
+          !distinct(operand.imag_strides));
+}
+
 bool HasLayouts(Operands operands, const Transform& transform) {
   const Slots slots = SlotsOf(transform);
   for (size_t i = 0; i < slots.size(); ++i) {
@@ -147,7 +156,10 @@ absl::StatusOr<std::shared_ptr<const Plan>> Plan::GradientPlan(
 
 // The planned executable is always right, so it stands in for one that fails.
 const Executable* Plan::Overwriting() const {
-  if (planned_ == nullptr || planned_->workspace_bytes() == 0) return planned();
+  if (planned_ == nullptr || planned_->workspace_bytes() == 0 ||
+      OverlapsItself(transform_.input)) {
+    return planned();
+  }
   std::call_once(overwriting_once_, [this] {
     Transform transform = transform_;
     transform.overwrites_input = true;
