@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "absl/types/span.h"
@@ -13,6 +14,7 @@
 #include "ndfft/testing/matchers.h"
 #include "ndfft/testing/reference.h"
 #include "ndfft/testing/status_matchers.h"
+#include "ndfft/testing/suite/accuracy.h"
 #include "ndfft/testing/suite/checks.h"
 #include "ndfft/testing/suite/fft_case.h"
 #include "ndfft/testing/suite/fixture.h"
@@ -25,7 +27,9 @@ using enum DType;
 using enum FftKind;
 
 NDFFT_SUITE_ON(AdjointTest, kCpu, kGpu, kCufft, kEmulator);
+NDFFT_SUITE_ON(FusedAdjointTest, kCpu, kGpu, kEmulator);
 NDFFT_SUITE_ON(PlanTest, kCpu, kGpu, kCufft);
+NDFFT_SUITE_ON(PaddedTest, kCpu, kGpu, kCufft, kEmulator);
 
 Tensor Draw(Trial& trial, DType dtype, DimSpan shape) {
   return RandomTensor(trial.stream, dtype, RowMajorLayout(shape), trial.random)
@@ -47,6 +51,10 @@ TEST(InferFftOutputTest, FollowsTheRules) {
   EXPECT_EQ(infer(kBC32, kHermitianForward, {}), "bf16[8, 6, 18]");
   EXPECT_EQ(infer(kC64, kRealInverse, {.lengths = {3, 7}}), "f32[8, 3, 7]");
   EXPECT_EQ(infer(kF32, kRealForward, {.modes = {3, 6, 2}}), "c64[3, 6, 2]");
+  EXPECT_EQ(infer(kU8, kRealForward, {}), "c64[8, 6, 6]");
+  EXPECT_EQ(infer(kCI16, kRealInverse, {.precision = kF64}), "f64[8, 6, 18]");
+  EXPECT_EQ(infer(kBF16, kComplexForward, {.precision = kF32}),
+            "c64[8, 6, 10]");
 }
 
 TEST(InferFftOutputTest, NamesTheArgumentThatItRefuses) {
@@ -70,6 +78,16 @@ TEST(InferFftOutputTest, NamesTheArgumentThatItRefuses) {
               IsInvalid("lengths is empty"));
   EXPECT_THAT(infer(kComplexInverse, {.lengths = {9, 9}, .modes = {8, 5}}),
               IsInvalid("must equal the input's extent"));
+  EXPECT_THAT(infer(kRealForward, {.centering = FftCentering{4}}),
+              IsInvalid("centering is 4"));
+  for (const FftKind kind : {kHermitianForward, kHermitianInverse}) {
+    EXPECT_THAT(infer(kind, {.centering = FftCentering::kSignal}),
+                IsInvalid("centering"));
+  }
+  for (const DType precision : {kC64, kI16, DType{99}}) {
+    EXPECT_THAT(infer(kRealForward, {.precision = precision}),
+                IsInvalid("precision"));
+  }
 }
 
 TEST(OptionsTest, PrintAndReverse) {
@@ -101,6 +119,12 @@ TEST_P(AdjointTest, PassesTheDotProductTest) {
   RunCases(
       {.cpu = 600, .gpu = 40, .cufft = 16, .emulator = 2},
       [](Trial& trial) { CheckAdjoint(RandomFftCase(trial.random), trial); });
+}
+
+TEST_P(FusedAdjointTest, PassesTheDotProductTest) {
+  RunCases({.cpu = 400, .gpu = 32, .emulator = 1}, [](Trial& trial) {
+    CheckAdjoint(RandomFusedFftCase(trial.random), trial);
+  });
 }
 
 TEST_P(AdjointTest, TakenTwiceIsThePlan) {
@@ -193,6 +217,40 @@ TEST_P(PlanTest, RunsInPlaceWhenOnlyTheSpecsAgree) {
     }
     CheckFft(fft, trial);
   });
+}
+
+// FFTW's layout: each real line is padded to the size of its half spectrum.
+TEST_P(PaddedTest, RealTransformsRunInPlace) {
+  RunCases(
+      {.cpu = 200, .gpu = 32, .cufft = 4, .emulator = 2}, [](Trial& trial) {
+        Random& random = trial.random;
+        const int64_t rank = random.Between(1, 3);
+        Dims shape = RandomShape(rank, RandomVolume(random), random);
+        FftOptions options = {.norm = FftNorm::kOrtho};
+        for (int64_t dim = random.Between(0, rank - 1); dim < rank; ++dim) {
+          options.axes.push_back(dim);
+          options.lengths.push_back(shape[dim]);
+        }
+        const int64_t n = std::exchange(shape.back(), shape.back() / 2 + 1);
+        const Tensor bins =
+            Draw(trial, ComplexDType(RandomPrecision(random)), shape);
+        shape.back() *= 2;
+        const Tensor reals = *bins.AsReal()->Reshape(shape)->Slice(-1, 0, n);
+        const bool forward = trial.number() % 2 == 0;
+        const FftKind kind = forward ? kRealForward : kRealInverse;
+        const Tensor& input = forward ? reals : bins;
+        const Tensor& output = forward ? bins : reals;
+        SCOPED_TRACE(absl::StrCat(kind, " of ", input, ", ", options));
+        const IsCloseTo is_right = IsAccurate(
+            ReferenceFft(*ReadBack(input), kind, options),
+            {input.dtype(), options.lengths, 1, /*typical_rms=*/0.6});
+        NDFFT_ASSERT_OK_AND_ASSIGN(
+            const NdFftPlan plan,
+            NdFftPlan::Create(input.device(), input.spec(), kind,
+                              trial.On(options), output.strides()));
+        NDFFT_ASSERT_OK(plan.ExecuteInto(input, output));
+        EXPECT_THAT(output, is_right);
+      });
 }
 
 TEST_P(PlanTest, PlanesMayBeThePartsOfATensorOrSwapPlaces) {

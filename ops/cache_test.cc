@@ -13,6 +13,8 @@
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 #include "ndfft/fft/nd_fft_plan.h"
+#include "ndfft/ops/convolve.h"
+#include "ndfft/ops/dct.h"
 #include "ndfft/ops/fft.h"
 #include "ndfft/testing/host_array.h"
 #include "ndfft/testing/layouts.h"
@@ -26,6 +28,7 @@ namespace {
 
 NDFFT_SUITE_ON(CacheTest, kCpu, kGpu);
 NDFFT_SUITE_ON(SharedPlanTest, kCpu, kGpu, kCufft);
+NDFFT_SUITE_ON(KernelCacheTest, kGpu);
 
 constexpr int kThreads = 8;
 
@@ -77,6 +80,29 @@ TEST(CacheBoundsTest, TablesStayWithinTheirBytes) {
   }
   EXPECT_GT(GetCacheStats().table_bytes, kBound / 2);
   EXPECT_LT(GetCacheStats().plans, 200);
+}
+
+TEST_P(KernelCacheTest, BatchesOfEverySizeShareAFewKernels) {
+  using Operator = absl::StatusOr<Tensor> (*)(const Tensor&);
+  const Operator operators[] = {
+      [](const Tensor& x) { return Fft(x); },
+      [](const Tensor& x) { return Rfft(x); },
+      [](const Tensor& x) { return Dct(x); },
+      [](const Tensor& x) { return Rfft2(*x.Reshape({-1, 20, 20})); },
+      [](const Tensor& x) {
+        return Convolve(x, *x.AsStrided({1, 9}, {}), {.axes = {1}});
+      }};
+  const auto scope = UseCache({.kernel_directory = ""});
+  const Tensor rows =
+      *Tensor::Zeros(*Stream::Create(device()), DType::kF32, {1000, 400});
+  for (const Operator& run : operators) {
+    const int64_t before = GetCacheStats().kernels_compiled;
+    for (int64_t batch = 1; batch <= 1000; ++batch) {
+      NDFFT_ASSERT_OK(run(*rows.Slice(0, 0, batch)));
+    }
+    EXPECT_LE(GetCacheStats().kernels_compiled - before, 8)
+        << "operator " << &run - operators;
+  }
 }
 
 TEST_P(SharedPlanTest, ThreadsShareAPlanButNotItsWorkspace) {

@@ -12,9 +12,11 @@
 #include "gtest/gtest.h"
 #include "ndfft/fft/nd_fft_plan.h"
 #include "ndfft/ops/convolve.h"
+#include "ndfft/ops/dct.h"
 #include "ndfft/ops/fft.h"
 #include "ndfft/ops/frequencies.h"
 #include "ndfft/ops/planar_fft.h"
+#include "ndfft/ops/spectral_filter.h"
 #include "ndfft/ops/stft.h"
 #include "ndfft/testing/host_array.h"
 #include "ndfft/testing/layouts.h"
@@ -170,6 +172,17 @@ TEST_P(EdgeCaseTest, AgainstTheReference) {
       {kHermitianForward, kC64, spectra, {.axes = {1, 2}}},
       {kRealInverse, kC64, spectra, {.axes = {2}}},
   };
+  // Far more points than values go in or come out.
+  cases.push_back(
+      {kComplexForward,
+       kC64,
+       RowMajorLayout({10, 10}),
+       {.axes = {0, 1}, .lengths = {1 << 12, 1 << 12}, .modes = {10, 10}}});
+  cases.push_back(
+      {kRealForward,
+       kF32,
+       RowMajorLayout({64, 128, 2}),
+       {.axes = {0, 1, 2}, .lengths = {128, 128, 64}, .modes = {4, 16, 33}}});
   Dims many(kMaxRank, 1);
   FftOptions all;
   for (int dim = 0; dim < kMaxRank; ++dim) {
@@ -262,10 +275,69 @@ void ShiftOnlyTheListedAxis(const Trial& trial) {
               Is({{2, 3}, {3, 1, 2, 6, 4, 5}}));
 }
 
+void CentredTransforms(const Trial& trial) {
+  const FftCentering both = FftCentering::kBoth;
+  EXPECT_THAT(
+      Fft(Make(trial, kC64, Ramp({3})), {.lengths = {4}, .centering = both}),
+      Is({{4}, {-2, {2, 2}, 6, {2, -2}}}));
+  EXPECT_THAT(
+      Fft(Make(trial, kC64, Sparse({5}, {{2, 1}})), {.centering = both}),
+      Is({{5}, {1, 1, 1, 1, 1}}));
+}
+
+// The literals have the digits of an f32.
+void CosinesAndSines(const Trial& trial) {
+  EXPECT_THAT(Dst(Make(trial, kF64, Ramp({4})), {.norm = kOrtho}),
+              Is({{4}, {4.6193977, -2.0, 1.9134172, -1.0}}));
+  EXPECT_THAT(
+      Idctn(Make(trial, kF64, Ramp({2, 3})), {.axes = {1}, .lengths = {2}}),
+      Is({{2, 2}, {0.9571068, -0.4571068, 2.767767, -0.767767}}));
+  EXPECT_THAT(Dct(Make(trial, kF32, Ramp({1})), {.type = 1}),
+              IsInvalid("type 1"));
+}
+
+void IntegersByValue(const Trial& trial) {
+  NDFFT_ASSERT_OK_AND_ASSIGN(
+      const Tensor bins, Rfft(Make(trial, kI16, {{4}, {-32768, 32767, 0, 1}})));
+  EXPECT_EQ(bins.dtype(), kC64);
+  EXPECT_THAT(bins, Is({{3}, {0, {-32768, -32766}, -65536}}));
+}
+
+void ALoudHalfTone(const Trial& trial) {
+  HostArray tone = Zeros({2048});
+  HostArray hann = tone;
+  for (int j = 0; j < 2048; ++j) {
+    tone.values[j] = std::cos(2 * std::numbers::pi * j / 16);
+    hann.values[j] = 0.5 - 0.5 * std::cos(2 * std::numbers::pi * j / 2048);
+  }
+  NDFFT_ASSERT_OK_AND_ASSIGN(
+      const Tensor power,
+      PowerSpectrogram(Make(trial, kF16, tone), Make(trial, kF16, hann),
+                       {.center = false, .precision = kF32}));
+  EXPECT_THAT(power.Slice(1, 128, 129), Is({{1, 1}, {262144}}, kF16));
+}
+
+void HannWithNoCentring(const Trial& trial) {
+  EXPECT_THAT(ThereAndBack(Make(trial, kF64, Ramp({8})),
+                           Make(trial, kF64, {{4}, {0, 0.5, 1, 0.5}}),
+                           {1, 4, false}, 8),
+              Is({{8}, {0, 2, 3, 4, 5, 6, 7, 8}}, kF64));
+}
+
+void ADelayAsAFilter(const Trial& trial) {
+  EXPECT_THAT(SpectralFilter(Make(trial, kF32, Ramp({4})),
+                             Make(trial, kC64, {{3}, {1, {0, -1}, -1}})),
+              Is({{4}, {4, 1, 2, 3}}));
+}
+
 TEST_P(EdgeCaseTest, OtherOperators) {
   static constexpr void (*kCases[])(const Trial&) = {
-      GradientOfATruncation, ValidModeWithABroadcastBatch, TheAskedLengthIsKept,
-      ShortWindowWithABatch, ShiftOnlyTheListedAxis};
+      GradientOfATruncation,  ValidModeWithABroadcastBatch,
+      TheAskedLengthIsKept,   ShortWindowWithABatch,
+      ShiftOnlyTheListedAxis, CentredTransforms,
+      CosinesAndSines,        IntegersByValue,
+      ALoudHalfTone,          HannWithNoCentring,
+      ADelayAsAFilter};
   RunCases(
       {.cpu = kEndless, .gpu = kEndless, .cufft = 1},
       [](Trial& trial) { kCases[trial.number()](trial); }, std::ssize(kCases));

@@ -28,6 +28,8 @@ using enum DType;
 using enum FftKind;
 
 NDFFT_SUITE_ON(FftTest, kCpu, kGpu, kCufft, kEmulator);
+NDFFT_SUITE_ON(FusedFftTest, kCpu, kGpu, kEmulator);
+NDFFT_SUITE_ON(CufftTest, kCufft);
 
 FftCase Dense(FftKind kind, DType dtype, DimSpan shape, FftOptions options) {
   return {kind, dtype, RowMajorLayout(shape), std::move(options)};
@@ -87,6 +89,41 @@ TEST_P(FftTest, LongLengths) {
 TEST_P(FftTest, RandomCases) {
   RunCases({.cpu = 2000, .gpu = 500, .cufft = 100, .emulator = 6},
            [](Trial& trial) { CheckFft(RandomFftCase(trial.random), trial); });
+}
+
+TEST_P(FusedFftTest, CentringIntegersAndPrecision) {
+  RunCases({.cpu = 600, .gpu = 128, .emulator = 4}, [](Trial& trial) {
+    CheckFft(RandomFusedFftCase(trial.random), trial);
+  });
+}
+
+// The lengths are split, or prime, or both.
+TEST_P(FusedFftTest, CentredLongLengths) {
+  static constexpr int64_t kLengths[] = {1 << 17, 78'125, 20'011};
+  const auto check = [](Trial& trial) {
+    FftCase fft = Rows(1, kLengths[trial.number() / 6], trial.number());
+    fft.options.centering = FftCentering::kBoth;
+    if (trial.number() % 2 == 1) fft.options.lengths[0] *= 2;
+    CheckFft(fft, trial);
+  };
+  RunCases({.cpu = kEndless, .gpu = kEndless}, check, 6 * std::ssize(kLengths));
+}
+
+TEST_P(CufftTest, RefusesWhatOnlyOurKernelsDo) {
+  RunOnce([](Trial& trial) {
+    const Tensor x = *Upload(trial.stream, kF32, Zeros({8}));
+    const FftOptions cufft = {.engine = FftEngine::kCufft};
+    FftOptions options = cufft;
+    options.precision = kF32;
+    EXPECT_THAT(Rfft(x, options), IsOk());
+    options.precision = kF64;
+    EXPECT_THAT(Rfft(x, options), IsInvalid("kCufft"));
+    options = cufft;
+    options.centering = FftCentering::kSpectrum;
+    EXPECT_THAT(Fft(x, options), IsInvalid("kCufft"));
+    EXPECT_THAT(Rfft(*Upload(trial.stream, kI16, Zeros({8})), cufft),
+                IsInvalid("kCufft"));
+  });
 }
 
 // Few enough for the emulator and for compute-sanitizer.

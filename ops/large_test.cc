@@ -16,7 +16,7 @@
 #include "ndfft/testing/matchers.h"
 #include "ndfft/testing/reference.h"
 #include "ndfft/testing/status_matchers.h"
-#include "ndfft/testing/suite/checks.h"
+#include "ndfft/testing/suite/accuracy.h"
 #include "ndfft/testing/suite/fixture.h"
 
 namespace ndfft::testing {

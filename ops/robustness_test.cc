@@ -13,16 +13,18 @@
 #include "gtest/gtest.h"
 #include "ndfft/fft/nd_fft_plan.h"
 #include "ndfft/ops/convolve.h"
+#include "ndfft/ops/dct.h"
 #include "ndfft/ops/fft.h"
 #include "ndfft/ops/frequencies.h"
+#include "ndfft/ops/spectral_filter.h"
 #include "ndfft/ops/stft.h"
 #include "ndfft/testing/host_array.h"
 #include "ndfft/testing/layouts.h"
 #include "ndfft/testing/matchers.h"
 #include "ndfft/testing/reference.h"
 #include "ndfft/testing/status_matchers.h"
+#include "ndfft/testing/suite/accuracy.h"
 #include "ndfft/testing/suite/calls.h"
-#include "ndfft/testing/suite/checks.h"
 #include "ndfft/testing/suite/fixture.h"
 
 namespace ndfft::testing {
@@ -66,6 +68,9 @@ TEST_P(RobustnessTest, ARequestFarBeyondMemoryIsRefusedAtOnce) {
     EXPECT_THAT(Rfft2(wide), IsExhausted());
     EXPECT_THAT(FftShift(wide), IsExhausted());
     EXPECT_THAT(Convolve(wide, rows), IsExhausted());
+    EXPECT_THAT(Dctn(wide), IsExhausted());
+    EXPECT_THAT(SpectralFilter(wide, *rows.AsStrided({1, 1}, {})),
+                IsExhausted());
     EXPECT_THAT(Stft(wide, window), IsExhausted());
     EXPECT_THAT(Istft(rows, window, {.fft_length = 190}, int64_t{1} << 46),
                 IsExhausted());
@@ -105,7 +110,9 @@ FftOptions HostileOptions(Random& random, int64_t rank) {
           HostileList(random, random.OneIn(2) ? 0 : count, 1, 6),
           HostileList(random, random.OneIn(4) ? count : 0, 1, 3),
           HostileEnum(random, FftNorm::kNone),
-          HostileEnum(random, FftEngine::kFused)};
+          HostileEnum(random, FftEngine::kFused),
+          random.OneIn(2) ? FftCentering::kNone
+                          : HostileEnum(random, FftCentering::kBoth)};
 }
 
 // Draws until a view of `whole` is accepted.
@@ -170,6 +177,31 @@ void HostileFft(const Tensor& x, Random& random) {
   });
 }
 
+void HostileDct(const Tensor& x, Random& random) {
+  const FftOptions fft = HostileOptions(random, x.rank());
+  const DctOptions options = {static_cast<int>(random.Between(0, 5)), fft.axes,
+                              fft.lengths, fft.norm};
+  SCOPED_TRACE(absl::StrCat("type ", options.type, " of ", x, ", ", fft));
+  if (Volume(x.shape()) * Volume(options.lengths) > kSmall) return;
+  ExpectRightOrRefused(Idctn(x, options), [&] {
+    return ReferenceDct(*ReadBack(x), DctKind::kIdct, options);
+  });
+}
+
+void HostileFilter(const Tensor& x, const Tensor& response, Random& random) {
+  const FftOptions fft = HostileOptions(random, x.rank());
+  const SpectralFilterOptions options = {fft.axes, fft.lengths,
+                                         random.OneIn(2)};
+  SCOPED_TRACE(absl::StrCat(x, " by ", response, ", ", fft));
+  if (Volume(x.shape()) * Volume(options.lengths) > kSmall ||
+      Volume(response.shape()) > kSmall) {
+    return;
+  }
+  ExpectRightOrRefused(SpectralFilter(x, response, options), [&] {
+    return ReferenceSpectralFilter(*ReadBack(x), *ReadBack(response), options);
+  });
+}
+
 void HostileConvolution(const Tensor& a, const Tensor& b, Random& random) {
   const ConvolveOptions options = {
       HostileList(random, random.Between(0, 2), -a.rank(), a.rank() - 1),
@@ -183,11 +215,16 @@ void HostileConvolution(const Tensor& a, const Tensor& b, Random& random) {
 
 void HostileStft(const Tensor& x, const Tensor& window, Random& random) {
   const StftOptions options = {Hostile(random, 0, 3), Hostile(random, 0, 6),
-                               random.OneIn(2)};
+                               random.OneIn(2), random.OneIn(2),
+                               HostileEnum(random, StftEdges::kZero)};
   const int64_t length = Hostile(random, 0, 9);
   SCOPED_TRACE(absl::StrCat(x, " with ", window, ", hop ", options.hop, " of ",
                             options.fft_length, ", length ", length));
   if (std::max(Volume(x.shape()), Volume(window.shape())) > kSmall) return;
+  // Zero edges let a short signal fill a frame of any length.
+  if (Volume({options.fft_length}) > kSmall &&
+      options.edges == StftEdges::kZero)
+    return;
   ExpectRightOrRefused(Stft(x, window, options), [&] {
     return ReferenceStft(*ReadBack(x), *ReadBack(window), options);
   });
@@ -207,6 +244,8 @@ TEST_P(RobustnessTest, HostileArgumentsGetARightResultOrARefusal) {
                                Upload(trial.stream, DType::kF32, values));
     const Tensor x = HostileView(whole, random.Between(1, 3), random);
     HostileFft(x, random);
+    HostileDct(x, random);
+    HostileFilter(x, HostileView(whole, x.rank(), random), random);
     HostileConvolution(x, HostileView(whole, x.rank(), random), random);
     HostileStft(x, HostileView(whole, 1, random), random);
   });
@@ -218,7 +257,7 @@ TEST(HostileSpecTest, GetsAPlanOrARefusal) {
   for (int seed = 0; seed < 20'000; ++seed) {
     Random random(seed);
     const int64_t rank = random.Between(1, 4);
-    const TensorSpec spec = {HostileEnum(random, DType::kC128),
+    const TensorSpec spec = {HostileEnum(random, DType::kCI16),
                              HostileList(random, rank, 1, 9),
                              HostileList(random, rank, -9, 9)};
     const FftKind kind = HostileEnum(random, FftKind::kHermitianInverse);

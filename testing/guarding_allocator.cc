@@ -47,6 +47,7 @@ absl::Status CheckFence(const Stream& stream, const char* block, size_t bytes,
 absl::StatusOr<void*> GuardingAllocator::Allocate(size_t bytes, StreamId id) {
   {
     const std::lock_guard lock(mutex_);
+    allocated_bytes_ += bytes;
     if (++allocations_ == failing_) {
       return absl::ResourceExhaustedError("this allocation was made to fail");
     }
@@ -101,6 +102,11 @@ void GuardingAllocator::FailAllocation(int64_t n) {
 int64_t GuardingAllocator::allocations() const {
   const std::lock_guard lock(mutex_);
   return allocations_;
+}
+
+size_t GuardingAllocator::allocated_bytes() const {
+  const std::lock_guard lock(mutex_);
+  return allocated_bytes_;
 }
 
 int64_t GuardingAllocator::live_blocks() const {

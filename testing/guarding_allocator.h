@@ -28,7 +28,8 @@ class GuardingAllocator : public Allocator {
   // with ResourceExhausted. 0 makes none fail.
   void FailAllocation(int64_t n);
 
-  int64_t allocations() const;  // So far, failed ones included.
+  int64_t allocations() const;     // So far, failed ones included.
+  size_t allocated_bytes() const;  // Of those, freed or not.
   int64_t live_blocks() const;
 
   // The first broken fence or mismatched Deallocate. A block's fences are
@@ -41,6 +42,7 @@ class GuardingAllocator : public Allocator {
   mutable std::mutex mutex_;
   std::map<void*, size_t> live_ ABSL_GUARDED_BY(mutex_);
   int64_t allocations_ ABSL_GUARDED_BY(mutex_) = 0;
+  size_t allocated_bytes_ ABSL_GUARDED_BY(mutex_) = 0;
   int64_t failing_ ABSL_GUARDED_BY(mutex_) = 0;
   absl::Status status_ ABSL_GUARDED_BY(mutex_);
 };

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <ostream>
+#include <type_traits>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -27,6 +28,14 @@ auto WithPartType(DType dtype, Visitor visit) {
       return visit(BFloat16{});
     case DType::kF32:
       return visit(float{});
+    case DType::kI8:
+      return visit(int8_t{});
+    case DType::kU8:
+      return visit(uint8_t{});
+    case DType::kI16:
+      return visit(int16_t{});
+    case DType::kU16:
+      return visit(uint16_t{});
     default:
       return visit(double{});
   }
@@ -34,7 +43,7 @@ auto WithPartType(DType dtype, Visitor visit) {
 
 template <typename Part>
 Real Load(Part part) {
-  if constexpr (sizeof(Part) == 2) {
+  if constexpr (std::is_class_v<Part>) {
     return internal::Widen(part);
   } else {
     return part;
@@ -43,7 +52,7 @@ Real Load(Part part) {
 
 template <typename Part>
 Part Store(Real value) {
-  if constexpr (sizeof(Part) == 2) {
+  if constexpr (std::is_class_v<Part>) {
     return internal::Narrow<Part>(static_cast<float>(value));
   } else {
     return static_cast<Part>(value);

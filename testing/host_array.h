@@ -40,7 +40,7 @@ absl::StatusOr<HostArray> ReadBack(const Tensor& tensor);
 absl::StatusOr<HostArray> ReadBack(const PlanarTensor& tensor);
 
 // Returns a row-major tensor of `array`, rounded to `dtype`. A real type takes
-// the real parts.
+// the real parts. An integer type takes the whole parts, which must fit.
 absl::StatusOr<Tensor> Upload(const Stream& stream, DType dtype,
                               const HostArray& array);
 

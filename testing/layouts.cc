@@ -55,6 +55,14 @@ int64_t RandomMargin(Random& random) {
   return random.OneIn(2) ? 0 : random.Between(1, 8);
 }
 
+Real RandomPart(DType real, Random& random) {
+  if (!IsInteger(real)) return random.Signed();
+  const int64_t count = int64_t{1} << (8 * SizeOf(real));
+  const int64_t low =
+      real == DType::kU8 || real == DType::kU16 ? 0 : -count / 2;
+  return static_cast<Real>(random.Between(low, low + count - 1));
+}
+
 }  // namespace
 
 Layout RowMajorLayout(DimSpan shape) {
@@ -81,7 +89,10 @@ Layout RandomInputLayout(DimSpan shape, Random& random) {
 absl::StatusOr<Tensor> RandomTensor(const Stream& stream, DType dtype,
                                     const Layout& layout, Random& random) {
   HostArray array = Zeros({layout.allocation});
-  for (Value& value : array.values) value = {random.Signed(), random.Signed()};
+  const DType real = RealDType(dtype);
+  for (Value& value : array.values) {
+    value = {RandomPart(real, random), RandomPart(real, random)};
+  }
   NDFFT_ASSIGN_OR_RETURN(const Tensor whole, Upload(stream, dtype, array));
   return whole.AsStrided(layout.shape, layout.strides, layout.offset);
 }

@@ -34,8 +34,8 @@ Layout RandomOutputLayout(DimSpan shape, Random& random);
 // The same, but strides may also be zero or make rows overlap.
 Layout RandomInputLayout(DimSpan shape, Random& random);
 
-// Fills a new allocation with parts drawn evenly from [-1, 1), and returns the
-// view of it.
+// Fills a new allocation with parts drawn evenly from [-1, 1), or from the
+// whole range of an integer type, and returns the view of it.
 absl::StatusOr<Tensor> RandomTensor(const Stream& stream, DType dtype,
                                     const Layout& layout, Random& random);
 

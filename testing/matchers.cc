@@ -53,7 +53,7 @@ std::string WorstElement(const HostArray& actual, const HostArray& expected) {
 double ErrorBound(DType dtype, DimSpan lengths) {
   if (RealDType(dtype) == DType::kF16) return 3e-4;
   if (RealDType(dtype) == DType::kBF16) return 2.4e-3;
-  const double smooth = RealDType(dtype) == DType::kF32 ? 5e-7 : 1e-15;
+  const double smooth = RealDType(dtype) == DType::kF64 ? 1e-15 : 5e-7;
   return absl::c_any_of(lengths, HasLargeFactor) ? 2 * smooth : smooth;
 }
 

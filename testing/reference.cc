@@ -6,6 +6,7 @@
 #include <complex>
 #include <cstdint>
 #include <cstdlib>
+#include <numbers>
 #include <numeric>
 #include <utility>
 #include <vector>
@@ -53,6 +54,16 @@ Dims ExplicitAxes(Dims axes, int64_t rank, int64_t count) {
   return axes;
 }
 
+bool HasImaginaryParts(const HostArray& array) {
+  return std::ranges::any_of(array.values,
+                             [](Value value) { return value.imag() != 0; });
+}
+
+bool IsInverse(FftKind kind) {
+  return kind == FftKind::kComplexInverse || kind == FftKind::kRealInverse ||
+         kind == FftKind::kHermitianInverse;
+}
+
 // The bin of an n-point spectrum that entry i of m modes holds.
 int64_t BinOfMode(int64_t i, int64_t m, int64_t n) {
   return 2 * i < m ? i : i - m + n;
@@ -74,45 +85,143 @@ Line SpreadModes(const Line& modes, int64_t n) {
   return spectrum;
 }
 
+// Returns n points in their natural order. Entry i of `centred` has coordinate
+// i - size / 2, and the points reach from -(n / 2) to (n - 1) / 2.
+Line FromCentred(const Line& centred, int64_t n) {
+  Line points(n);
+  for (int64_t i = 0; i < std::ssize(centred); ++i) {
+    const int64_t at = i - std::ssize(centred) / 2;
+    if (at >= -(n / 2) && at <= (n - 1) / 2) points[(at + n) % n] = centred[i];
+  }
+  return points;
+}
+
+Line ToCentred(const Line& points, int64_t m) {
+  const int64_t n = std::ssize(points);
+  Line centred(m);
+  for (int64_t i = 0; i < m; ++i) centred[i] = points[(i - m / 2 + n) % n];
+  return centred;
+}
+
+// How one side of a transform holds the points of an axis.
+enum class Order { kPlain, kModes, kCentred, kHalf };
+
+Line ToPoints(Line entries, Order order, int64_t n) {
+  if (order == Order::kModes) return SpreadModes(entries, n);
+  if (order == Order::kCentred) return FromCentred(entries, n);
+  entries.resize(n);
+  if (order == Order::kHalf) {
+    for (int64_t k = n / 2 + 1; k < n; ++k) {
+      entries[k] = std::conj(entries[n - k]);
+    }
+  }
+  return entries;
+}
+
+// The caller cuts the result to `extent`.
+Line ToEntries(Line points, Order order, int64_t extent) {
+  if (order == Order::kModes) return KeepModes(points, extent);
+  if (order == Order::kCentred) return ToCentred(points, extent);
+  return points;
+}
+
 struct AxisJob {
   int64_t axis;
   int64_t length;
-  int64_t modes;  // 0 if there are none.
+  int64_t extent;  // Of the result.
   bool inverse;
+  Order from;
+  Order to;
 };
 
-HostArray ComplexAlong(const HostArray& array, const AxisJob& job) {
-  const Dft dft(job.length);
-  const bool keeps = job.modes != 0 && !job.inverse;
-  const bool spreads = job.modes != 0 && job.inverse;
-  return MapLines(array, job.axis, keeps ? job.modes : job.length,
-                  [&](Line line) {
-                    if (spreads) line = SpreadModes(line, job.length);
-                    line.resize(job.length);
-                    line = dft(std::move(line), job.inverse);
-                    if (keeps) line = KeepModes(line, job.modes);
-                    return line;
-                  });
+// Describes the i-th of `axes`.
+AxisJob JobOf(FftKind kind, const FftOptions& options, DimSpan axes, size_t i,
+              int64_t extent) {
+  using enum FftKind;
+  using enum FftCentering;
+  const bool inverse = IsInverse(kind);
+  const bool halved = i + 1 == axes.size() && kind >= kRealForward;
+  const bool from_half =
+      halved && (kind == kRealInverse || kind == kHermitianForward);
+  const auto centred = [&](FftCentering side) {
+    return options.centering == side || options.centering == kBoth;
+  };
+  const Order signal = centred(kSignal) ? Order::kCentred : Order::kPlain;
+  const Order spectrum = halved                  ? Order::kHalf
+                         : centred(kSpectrum)    ? Order::kCentred
+                         : options.modes.empty() ? Order::kPlain
+                                                 : Order::kModes;
+  int64_t n = from_half ? 2 * (extent - 1) : extent;
+  if (!options.lengths.empty()) n = options.lengths[i];
+  if (halved ? from_half : inverse) {
+    return {axes[i], n, n, inverse, spectrum, signal};
+  }
+  int64_t bins = halved ? n / 2 + 1 : n;
+  if (!options.modes.empty()) bins = options.modes[i];
+  return {axes[i], n, bins, inverse, signal, spectrum};
 }
 
-HostArray ToHalfAlong(const HostArray& array, const AxisJob& job) {
+HostArray FftAlong(const HostArray& array, const AxisJob& job) {
   const Dft dft(job.length);
-  const int64_t bins = job.modes != 0 ? job.modes : job.length / 2 + 1;
-  return MapLines(array, job.axis, bins, [&](Line line) {
-    line.resize(job.length);
-    return dft(std::move(line), job.inverse);
+  return MapLines(array, job.axis, job.extent, [&](Line line) {
+    line = dft(ToPoints(std::move(line), job.from, job.length), job.inverse);
+    if (job.from == Order::kHalf) {
+      for (Value& value : line) value.imag(0);
+    }
+    return ToEntries(std::move(line), job.to, job.extent);
   });
 }
 
-HostArray FromHalfAlong(const HostArray& array, const AxisJob& job) {
-  const int64_t n = job.length;
-  const Dft dft(n);
-  return MapLines(array, job.axis, n, [&](Line line) {
+// y[k] = 2 sum_j x[j] f(pi (j + a) (k + b) / m), where f is a cosine or a sine.
+// An entry that lies on a mirror, at 0 or m, counts half.
+struct Basis {
+  bool sine;
+  Real a;
+  Real b;
+  int64_t m;
+
+  bool OnMirror(Real at) const { return at == 0 || at == m; }
+  Value Turn(Real by) const {
+    return std::polar<Real>(1, -std::numbers::pi_v<Real> * by / m);
+  }
+};
+
+Basis BasisOf(bool sine, int type, int64_t n) {
+  const Real whole = sine ? 1 : 0;
+  if (type == 1) return {sine, whole, whole, sine ? n + 1 : n - 1};
+  return {sine, type == 3 ? whole : 0.5L, type == 2 ? whole : 0.5L, n};
+}
+
+// The sums are parts of a DFT of 2 m points, between two rows of factors.
+HostArray DctAlong(const HostArray& array, int64_t axis, int64_t n,
+                   const Basis& basis, bool orthogonalize) {
+  const Real edge = orthogonalize ? std::numbers::sqrt2_v<Real> : 1;
+  Line before(n);
+  Line after(n);
+  for (int64_t i = 0; i < n; ++i) {
+    before[i] =
+        basis.Turn(i * basis.b) * (basis.OnMirror(i + basis.a) ? edge : 2);
+    after[i] = basis.Turn(basis.a * (i + basis.b)) /
+               (basis.OnMirror(i + basis.b) ? edge : 1);
+  }
+  const Dft dft(2 * basis.m);
+  const bool complex = HasImaginaryParts(array);
+  return MapLines(array, axis, n, [&](Line line) {
     line.resize(n);
-    for (int64_t k = n / 2 + 1; k < n; ++k) line[k] = std::conj(line[n - k]);
-    line = dft(std::move(line), job.inverse);
-    for (Value& value : line) value.imag(0);
-    return line;
+    Line sums(n);
+    for (const Value unit : {Value(1), Value(0, 1)}) {
+      Line part(2 * basis.m);
+      for (int64_t j = 0; j < n; ++j) {
+        part[j] = (line[j] * std::conj(unit)).real() * before[j];
+      }
+      part = dft(std::move(part), /*inverse=*/false);
+      for (int64_t k = 0; k < n; ++k) {
+        const Value sum = part[k] * after[k];
+        sums[k] += unit * (basis.sine ? -sum.imag() : sum.real());
+      }
+      if (!complex) break;
+    }
+    return sums;
   });
 }
 
@@ -163,31 +272,62 @@ Frame FrameOf(const HostArray& window, const StftOptions& options) {
 
 HostArray ReferenceFft(HostArray input, FftKind kind,
                        const FftOptions& options) {
-  using enum FftKind;
-  const bool inverse = kind == kComplexInverse || kind == kRealInverse ||
-                       kind == kHermitianInverse;
-  const bool to_half = kind == kRealForward || kind == kHermitianInverse;
-  const bool from_half = kind == kRealInverse || kind == kHermitianForward;
   const Dims axes = ExplicitAxes(options.axes, std::ssize(input.shape),
                                  std::ssize(options.lengths));
   Real points = 1;
   for (size_t i = 0; i < axes.size(); ++i) {
-    const bool last = i + 1 == axes.size();
-    const int64_t extent = input.shape[axes[i]];
-    const int64_t natural = last && from_half ? 2 * (extent - 1) : extent;
-    const AxisJob job = {
-        .axis = axes[i],
-        .length = options.lengths.empty() ? natural : options.lengths[i],
-        .modes = options.modes.empty() ? 0 : options.modes[i],
-        .inverse = inverse};
+    const AxisJob job = JobOf(kind, options, axes, i, input.shape[axes[i]]);
     points *= job.length;
-    input = last && to_half     ? ToHalfAlong(input, job)
-            : last && from_half ? FromHalfAlong(input, job)
-                                : ComplexAlong(input, job);
+    input = FftAlong(input, job);
+  }
+  const Real divisor = Divisor(options.norm, IsInverse(kind), points);
+  for (Value& value : input.values) value /= divisor;
+  return input;
+}
+
+HostArray ReferenceDct(HostArray input, DctKind kind,
+                       const DctOptions& options) {
+  const bool sine = kind == DctKind::kDst || kind == DctKind::kIdst;
+  const bool inverse = kind == DctKind::kIdct || kind == DctKind::kIdst;
+  constexpr int kInverseTypes[] = {1, 3, 2, 4};
+  const int type = inverse ? kInverseTypes[options.type - 1] : options.type;
+  const Dims axes = ExplicitAxes(options.axes, std::ssize(input.shape),
+                                 std::ssize(options.lengths));
+  Real points = 1;
+  for (size_t i = 0; i < axes.size(); ++i) {
+    const int64_t n =
+        options.lengths.empty() ? input.shape[axes[i]] : options.lengths[i];
+    const Basis basis = BasisOf(sine, type, n);
+    points *= 2 * basis.m;
+    input = DctAlong(
+        input, axes[i], n, basis,
+        options.orthogonalize.value_or(options.norm == FftNorm::kOrtho));
   }
   const Real divisor = Divisor(options.norm, inverse, points);
   for (Value& value : input.values) value /= divisor;
   return input;
+}
+
+HostArray ReferenceSpectralFilter(const HostArray& x, const HostArray& response,
+                                  const SpectralFilterOptions& options) {
+  using enum FftKind;
+  FftOptions fft = {.axes = ExplicitAxes(options.axes, std::ssize(x.shape),
+                                         std::ssize(options.lengths)),
+                    .lengths = options.lengths};
+  if (options.lengths.empty()) {
+    for (const int64_t axis : fft.axes) fft.lengths.push_back(x.shape[axis]);
+  }
+  const bool half = options.onesided.value_or(!HasImaginaryParts(x));
+  HostArray result = ReferenceFft(
+      Product(ReferenceFft(x, half ? kRealForward : kComplexForward, fft),
+              response),
+      half ? kRealInverse : kComplexInverse, fft);
+  for (const int64_t axis : fft.axes) {
+    if (result.shape[axis] <= x.shape[axis]) continue;
+    result =
+        MapLines(result, axis, x.shape[axis], [](Line line) { return line; });
+  }
+  return result;
 }
 
 HostArray ReferenceConvolve(const HostArray& a, const HostArray& b,
@@ -241,16 +381,23 @@ HostArray ReferenceStft(const HostArray& signal, const HostArray& window,
         Line points;
         for (int64_t f = 0; f < frames; ++f) {
           for (int64_t p = 0; p < frame.length; ++p) {
-            const int64_t t = std::abs(f * frame.hop + p - frame.margin);
-            points.push_back(samples[last - std::abs(last - t)] *
-                             frame.window[p]);
+            const int64_t t = f * frame.hop + p - frame.margin;
+            const bool is_zero =
+                options.edges == StftEdges::kZero && (t < 0 || t > last);
+            points.push_back(
+                is_zero ? 0
+                        : samples[last - std::abs(last - std::abs(t))] *
+                              frame.window[p]);
           }
         }
         return points;
       });
   framed.shape.back() = frames;
   framed.shape.push_back(frame.length);
-  return ReferenceFft(std::move(framed), FftKind::kRealForward, {.axes = {-1}});
+  const bool half = options.onesided.value_or(!HasImaginaryParts(signal));
+  return ReferenceFft(std::move(framed),
+                      half ? FftKind::kRealForward : FftKind::kComplexForward,
+                      {.axes = {-1}});
 }
 
 HostArray ReferencePowerSpectrogram(const HostArray& signal,
@@ -264,8 +411,10 @@ HostArray ReferencePowerSpectrogram(const HostArray& signal,
 HostArray ReferenceIstft(const HostArray& frames, const HostArray& window,
                          const StftOptions& options, int64_t length) {
   const Frame frame = FrameOf(window, options);
-  HostArray pieces =
-      ReferenceFft(frames, FftKind::kRealInverse, {.lengths = {frame.length}});
+  const bool half = options.onesided.value_or(true);
+  HostArray pieces = ReferenceFft(
+      frames, half ? FftKind::kRealInverse : FftKind::kComplexInverse,
+      {.lengths = {frame.length}});
   pieces.shape.pop_back();
   pieces.shape.back() *= frame.length;
   return MapLines(
@@ -280,7 +429,7 @@ HostArray ReferenceIstft(const HostArray& frames, const HostArray& window,
           envelope[t] += std::norm(frame.window[p]);
         }
         for (int64_t t = 0; t < length; ++t) {
-          if (envelope[t] != 0) sum[t] /= envelope[t];
+          sum[t] = envelope[t] > 1e-11L ? sum[t] / envelope[t] : 0;
         }
         return sum;
       });

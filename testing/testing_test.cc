@@ -1,5 +1,6 @@
 // The tools that judge the library must be able to find it at fault.
 
+#include <algorithm>
 #include <cmath>
 #include <complex>
 #include <cstdint>
@@ -63,6 +64,67 @@ TEST(ReferenceTest, ConvolvesAsThePlainSum) {
   }
   EXPECT_THAT(ReferenceConvolve(a, b), IsCloseTo(convolution, kExact));
   EXPECT_THAT(ReferenceCorrelate(a, b), IsCloseTo(correlation, kExact));
+}
+
+// Each is the plain sum by which SciPy's manual defines it.
+TEST(ReferenceTest, HasTheCosinesAndSinesOfTheirDefinitions) {
+  constexpr int kN = 7;
+  const HostArray x = RandomLine(kN);
+  const auto expect = [&](DctKind kind, int type, Real (*entry)(Real, Real)) {
+    HostArray sum = Zeros({kN});
+    for (int k = 0; k < kN; ++k) {
+      for (int j = 0; j < kN; ++j) sum.values[k] += x.values[j] * entry(j, k);
+    }
+    EXPECT_THAT(ReferenceDct(x, kind, {type}), IsCloseTo(sum, kExact)) << type;
+    const DctKind inverse =
+        kind == DctKind::kDct ? DctKind::kIdct : DctKind::kIdst;
+    EXPECT_THAT(ReferenceDct(sum, inverse, {type}), IsCloseTo(x, kExact));
+    const HostArray turned =
+        ReferenceDct(x, kind, {type, {}, {}, FftNorm::kOrtho});
+    Real gain = 0;
+    for (int k = 0; k < kN; ++k) {
+      gain += std::norm(turned.values[k]) - std::norm(x.values[k]);
+    }
+    EXPECT_LT(std::abs(gain), kExact) << type;
+  };
+  static constexpr Real kPi = std::numbers::pi_v<Real>;
+  expect(DctKind::kDct, 1, [](Real j, Real k) {
+    return (j == 0 || j == kN - 1 ? 1 : 2) * std::cos(kPi * j * k / (kN - 1));
+  });
+  expect(DctKind::kDct, 2, [](Real j, Real k) {
+    return 2 * std::cos(kPi * k * (2 * j + 1) / (2 * kN));
+  });
+  expect(DctKind::kDct, 4, [](Real j, Real k) {
+    return 2 * std::cos(kPi * (2 * k + 1) * (2 * j + 1) / (4 * kN));
+  });
+  expect(DctKind::kDst, 1, [](Real j, Real k) {
+    return 2 * std::sin(kPi * (k + 1) * (j + 1) / (kN + 1));
+  });
+  expect(DctKind::kDst, 2, [](Real j, Real k) {
+    return 2 * std::sin(kPi * (k + 1) * (2 * j + 1) / (2 * kN));
+  });
+  expect(DctKind::kDst, 4, [](Real j, Real k) {
+    return 2 * std::sin(kPi * (2 * k + 1) * (2 * j + 1) / (4 * kN));
+  });
+}
+
+TEST(ReferenceTest, CentresByCoordinates) {
+  const HostArray x = RandomLine(9);
+  for (int n = 6; n <= 11; ++n) {
+    HostArray sum = Zeros({4});
+    for (int k = -2; k < 2; ++k) {
+      for (int j = std::max(-4, -(n / 2)); j <= std::min(4, (n - 1) / 2); ++j) {
+        sum.values[k + 2] +=
+            x.values[j + 4] *
+            std::polar(Real{1}, -2 * std::numbers::pi_v<Real> * j * k / n);
+      }
+    }
+    EXPECT_THAT(
+        ReferenceFft(
+            x, FftKind::kComplexForward,
+            {.lengths = {n}, .modes = {4}, .centering = FftCentering::kBoth}),
+        IsCloseTo(sum, kExact));
+  }
 }
 
 TEST(MatcherTest, PrintsTheSeedTheLayoutAndTheWorstElement) {

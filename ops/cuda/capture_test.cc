@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <vector>
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
@@ -20,11 +21,14 @@
 #include "ndfft/testing/reference.h"
 #include "ndfft/testing/status_matchers.h"
 #include "ndfft/testing/suite/fixture.h"
+#include "ndfft/testing/suite/operations.h"
+#include "ndfft/testing/suite/operator_case.h"
 
 namespace ndfft::testing {
 namespace {
 
 NDFFT_SUITE_ON(CaptureTest, kGpu, kCufft);
+NDFFT_SUITE_ON(OperatorCaptureTest, kGpu);
 
 // Captures what `enqueue` does, calls `meanwhile`, and runs the graph.
 void CaptureAndReplay(const Stream& stream, absl::FunctionRef<void()> enqueue,
@@ -127,6 +131,79 @@ TEST_P(CaptureTest, QueuedWorkOutlivesItsPlan) {
   // Other tables would take the place of any that were freed.
   NDFFT_ASSERT_OK(create(100'019));
   EXPECT_THAT(y, IsFftOf(x));
+}
+
+std::vector<OperatorCase> OneOfEach() {
+  using enum DType;
+  const StftOptions frames = {.hop = 40, .fft_length = 128};
+  return {
+      DenseCase(DctOperation(DctKind::kDct, {2, {0, 1}}), {{kF32, {300, 131}}}),
+      DenseCase(FilterOperation({{0, 1}}),
+                {{kF32, {300, 400}}, {kC64, {300, 201}}}),
+      DenseCase(ConvolveOperation(ConvolveKind::kCorrelate, {{1}}),
+                {{kF32, {2, 50'000}}, {kF32, {1, 40}}}),
+      DenseCase(StftOperation(StftKind::kPower, frames),
+                {{kF32, {3, 2000}}, {kF16, {100}}}),
+      DenseCase(IstftOperation(frames, 2000),
+                {{kC64, {3, 51, 65}}, {kF16, {100}}}),
+  };
+}
+
+// The replay must read the values that the operands have by then.
+void Refill(const OperatorCase& test, const std::vector<Tensor>& operands,
+            Random& random) {
+  const std::vector<Tensor> fresh =
+      DrawOperands(test, operands[0].stream(), random);
+  for (size_t i = 0; i < fresh.size(); ++i) {
+    NDFFT_ASSERT_OK(operands[i].CopyFrom(fresh[i]));
+  }
+}
+
+TEST_P(OperatorCaptureTest, EveryPlanIsCapturedOnItsFirstCall) {
+  const Stream stream = *Stream::Create(device());
+  Random random(1);
+  for (const OperatorCase& test : OneOfEach()) {
+    SCOPED_TRACE(ToString(test));
+    const std::vector<Tensor> x = DrawOperands(test, stream, random);
+    std::vector<TensorSpec> specs;
+    specs.reserve(x.size());
+    for (const Tensor& operand : x) specs.push_back(operand.spec());
+    NDFFT_ASSERT_OK_AND_ASSIGN(std::optional<OperatorPlan> plan,
+                               test.operation.plan(device(), specs, {}));
+    const Tensor y =
+        *Tensor::Empty(stream, plan->output_dtype(), plan->output_shape());
+    const size_t bytes = plan->workspace_bytes();
+    const Tensor scratch =
+        Draw(stream, {static_cast<int64_t>(bytes / 8 + 1)}, 3);
+    const ExecuteOptions options = {
+        .workspace = {static_cast<std::byte*>(scratch.data()), bytes}};
+    CaptureAndReplay(
+        stream, [&] { EXPECT_THAT(plan->ExecuteInto(x, y, options), IsOk()); },
+        [&] {
+          plan.reset();
+          Refill(test, x, random);
+        });
+    EXPECT_THAT(y, IsResultOf(test.operation, x));
+  }
+}
+
+TEST_P(OperatorCaptureTest, EveryCachedOperatorIsCaptured) {
+  const Stream stream = *Stream::Create(device());
+  Random random(2);
+  for (const OperatorCase& test : OneOfEach()) {
+    SCOPED_TRACE(ToString(test));
+    const std::vector<Tensor> x = DrawOperands(test, stream, random);
+    NDFFT_ASSERT_OK_AND_ASSIGN(const Tensor y, test.operation.call(x));
+    CaptureAndReplay(
+        stream,
+        [&] {
+          NDFFT_ASSERT_OK_AND_ASSIGN(const Tensor result,
+                                     test.operation.call(x));
+          NDFFT_ASSERT_OK(y.CopyFrom(result));
+        },
+        [&] { Refill(test, x, random); });
+    EXPECT_THAT(y, IsResultOf(test.operation, x));
+  }
 }
 
 }  // namespace

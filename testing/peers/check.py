@@ -16,6 +16,7 @@ import numpy as np
 
 # In the order of the C++ enumerators.
 KINDS = ["fftn", "ifftn", "rfftn", "irfftn", "hfftn", "ihfftn"]
+DCT_KINDS = ["dctn", "idctn", "dstn", "idstn"]
 NORMS = ["backward", "forward", "ortho"]
 MODES = ["full", "same", "valid"]
 
@@ -59,6 +60,46 @@ def scipy_fft(rng: Any, number: int) -> Case:
     return Case("fft", flags, [x], call_fft(scipy.fft, x, flags))
 
 
+def scipy_centred(rng: Any, number: int) -> Case:
+    import scipy.fft
+
+    x, flags = fft_arguments(rng, number % 4)
+    flags |= {"lengths": [], "centering": 1 + number % 3}
+    kind, axes = flags["kind"], flags["axes"]
+    signal = axes if flags["centering"] & 2 else []
+    spectrum = (axes[:-1] if kind > 1 else axes) if flags["centering"] & 1 else []
+    before, after = (spectrum, signal) if kind % 2 else (signal, spectrum)
+    y = call_fft(scipy.fft, np.fft.ifftshift(x, before) if before else x, flags)
+    return Case("fft", flags, [x], np.fft.fftshift(y, after) if after else y)
+
+
+def scipy_dct(rng: Any, number: int) -> Case:
+    import scipy.fft
+
+    x, flags = fft_arguments(rng, int(rng.integers(18)))
+    flags |= {"kind": number % 4, "type": 1 + number // 4 % 4, "orthogonalize": rng.random() < 0.5}
+    flags["lengths"] = [n + 1 for n in flags["lengths"]]
+    function = getattr(scipy.fft, DCT_KINDS[flags["kind"]])
+    arguments = (flags["type"], flags["lengths"] or None, flags["axes"], NORMS[flags["norm"]])
+    real, imag = (
+        function(part, *arguments, orthogonalize=flags["orthogonalize"])
+        for part in (x.real, x.imag)
+    )
+    return Case("dct", flags, [x], real + 1j * imag if np.iscomplexobj(x) else real)
+
+
+def scipy_filter(rng: Any, number: int) -> Case:
+    import scipy.fft
+
+    x, flags = fft_arguments(rng, 2 * (number % 2))
+    prefix, axes = "" if np.iscomplexobj(x) else "r", flags["axes"]
+    lengths = flags["lengths"] or [x.shape[axis] for axis in axes]
+    spectrum = getattr(scipy.fft, f"{prefix}fftn")(x, lengths, axes)
+    response = draw(rng, [rng.choice([1, n, n]) for n in spectrum.shape], rng.random() < 0.7)
+    y = getattr(scipy.fft, f"i{prefix}fftn")(spectrum * response, lengths, axes)
+    return Case("filter", flags, [x, response], y[tuple(map(slice, x.shape))])
+
+
 def scipy_convolve(rng: Any, number: int) -> Case:
     import scipy.signal
 
@@ -93,22 +134,28 @@ def torch_stft(rng: Any, number: int) -> Case:
     # An inverse needs the window to reach every sample.
     taps = int(rng.integers(n // 2, n + 1)) if center or operator != "istft" else n
     hop = int(rng.integers(1, taps // 2))
-    signal, window = draw(rng, (2, 300), False), rng.uniform(0.5, 1, taps)
+    onesided, edges = rng.random() < 0.5, int(rng.integers(2))
+    signal, window = draw(rng, (2, 300), not onesided), rng.uniform(0.5, 1, taps)
     flags: dict[str, Any] = {"hop": hop, "fft_length": n, "center": center}
+    flags |= {"onesided": onesided, "edges": edges}
     framing = (n, hop, taps, torch.tensor(window), center)
-    spectra = torch.stft(torch.tensor(signal), *framing, return_complex=True).numpy()
+    spectra = torch.stft(
+        torch.tensor(signal), *framing, ["reflect", "constant"][edges], return_complex=True
+    ).numpy()
     if operator != "istft":
         frames = spectra.swapaxes(1, 2)
         expected = frames if operator == "stft" else np.abs(frames) ** 2
         return Case(operator, flags, [signal, window], expected)
     spectra = draw(rng, spectra.shape, True)
     flags["length"] = 290 if center else 310
-    expected = torch.istft(torch.tensor(spectra), *framing, length=flags["length"]).numpy()
+    expected = torch.istft(
+        torch.tensor(spectra), *framing, length=flags["length"], return_complex=not onesided
+    ).numpy()
     return Case(operator, flags, [spectra.swapaxes(1, 2), window], expected)
 
 
 PEERS: dict[str, list[Callable[[Any, int], Case]]] = {
-    "scipy": [scipy_fft, scipy_convolve],
+    "scipy": [scipy_fft, scipy_centred, scipy_dct, scipy_filter, scipy_convolve],
     "torch": [torch_adjoint, torch_stft],
 }
 

@@ -23,11 +23,16 @@
 #include "absl/strings/str_split.h"
 #include "ndfft/fft/nd_fft_plan.h"
 #include "ndfft/ops/convolve.h"
+#include "ndfft/ops/dct.h"
+#include "ndfft/ops/spectral_filter.h"
 #include "ndfft/ops/stft.h"
 #include "ndfft/runtime/status_macros.h"
 
 ABSL_FLAG(bool, gpu, false, "Run on the first GPU.");
-ABSL_FLAG(int, kind, 0, "The number of an FftKind.");
+ABSL_FLAG(int, kind, 0, "The number of an FftKind or a DctKind.");
+ABSL_FLAG(int, centering, 0, "The number of an FftCentering.");
+ABSL_FLAG(int, type, 2, "As in DctOptions.");
+ABSL_FLAG(bool, orthogonalize, false, "As in DctOptions.");
 ABSL_FLAG(int, norm, 0, "The number of an FftNorm.");
 ABSL_FLAG(int, mode, 0, "The number of a ConvolveMode.");
 ABSL_FLAG(std::string, axes, "", "A list such as 0,2.");
@@ -35,6 +40,8 @@ ABSL_FLAG(std::string, lengths, "", "Likewise.");
 ABSL_FLAG(int64_t, hop, 0, "As in StftOptions.");
 ABSL_FLAG(int64_t, fft_length, 0, "As in StftOptions.");
 ABSL_FLAG(bool, center, true, "As in StftOptions.");
+ABSL_FLAG(int, edges, 0, "The number of an StftEdges.");
+ABSL_FLAG(bool, onesided, true, "As in StftOptions.");
 ABSL_FLAG(int64_t, length, 0, "The length of Istft's result.");
 
 namespace ndfft {
@@ -80,16 +87,26 @@ absl::StatusOr<Tensor> Apply(std::string_view name, const Tensor& a,
                                     ConvolveMode{absl::GetFlag(FLAGS_mode)}};
   if (name == "convolve") return Convolve(a, b, convolve);
   if (name == "correlate") return Correlate(a, b, convolve);
-  const StftOptions stft = {absl::GetFlag(FLAGS_hop),
-                            absl::GetFlag(FLAGS_fft_length),
-                            absl::GetFlag(FLAGS_center)};
+  const StftOptions stft = {
+      absl::GetFlag(FLAGS_hop), absl::GetFlag(FLAGS_fft_length),
+      absl::GetFlag(FLAGS_center), absl::GetFlag(FLAGS_onesided),
+      StftEdges{absl::GetFlag(FLAGS_edges)}};
   if (name == "stft") return Stft(a, b, stft);
   if (name == "power") return PowerSpectrogram(a, b, stft);
   if (name == "istft") return Istft(a, b, stft, absl::GetFlag(FLAGS_length));
-  FftOptions options = {.axes = axes,
-                        .norm = FftNorm{absl::GetFlag(FLAGS_norm)}};
+  FftOptions options = {
+      .axes = axes,
+      .norm = FftNorm{absl::GetFlag(FLAGS_norm)},
+      .centering = FftCentering{absl::GetFlag(FLAGS_centering)}};
   NDFFT_ASSIGN_OR_RETURN(options.lengths,
                          ParseDims(absl::GetFlag(FLAGS_lengths)));
+  if (name == "filter") return SpectralFilter(a, b, {axes, options.lengths});
+  if (name == "dct") {
+    constexpr decltype(&Dctn) kCalls[] = {Dctn, Idctn, Dstn, Idstn};
+    return kCalls[absl::GetFlag(FLAGS_kind) & 3](
+        a, {absl::GetFlag(FLAGS_type), axes, options.lengths, options.norm,
+            absl::GetFlag(FLAGS_orthogonalize)});
+  }
   NDFFT_ASSIGN_OR_RETURN(
       const NdFftPlan plan,
       NdFftPlan::Create(a, FftKind{absl::GetFlag(FLAGS_kind)}, options));

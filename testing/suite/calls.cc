@@ -6,9 +6,11 @@
 #include "absl/types/span.h"
 #include "ndfft/fft/nd_fft_plan.h"
 #include "ndfft/ops/convolve.h"
+#include "ndfft/ops/dct.h"
 #include "ndfft/ops/fft.h"
 #include "ndfft/ops/frequencies.h"
 #include "ndfft/ops/planar_fft.h"
+#include "ndfft/ops/spectral_filter.h"
 #include "ndfft/ops/stft.h"
 #include "ndfft/runtime/status_macros.h"
 #include "ndfft/testing/layouts.h"
@@ -43,6 +45,16 @@ Result Gradient(const Tensor& rows) {
   return adjoint.Execute(spectra);
 }
 
+Result FilterGradient(const Tensor& rows) {
+  const Tensor filter = *rows.AsStrided({1, 8}, {});
+  NDFFT_ASSIGN_OR_RETURN(
+      const ConvolvePlan plan,
+      ConvolvePlan::Create(rows.device(), rows.spec(), filter.spec(),
+                           ConvolveKind::kConvolve,
+                           {{1}, ConvolveMode::kSame}));
+  return plan.Gradient(1, rows, rows, filter);
+}
+
 Result Overlapping(const Tensor& rows) {
   NDFFT_ASSIGN_OR_RETURN(Tensor data, rows.Cast(DType::kC64));
   NDFFT_ASSIGN_OR_RETURN(
@@ -72,6 +84,12 @@ constexpr Call kCalls[] = {
      [](const Tensor& rows) { return Convolve(rows, rows, {.axes = {1}}); }},
     {"Correlate",
      [](const Tensor& rows) { return Correlate(rows, rows, {.axes = {1}}); }},
+    {"Gradient of a filter", FilterGradient, true},
+    {"Dctn", [](const Tensor& rows) { return Dctn(rows); }},
+    {"SpectralFilter",
+     [](const Tensor& rows) {
+       return SpectralFilter(rows, *rows.AsStrided({1, 49}, {}), {.axes = {1}});
+     }},
     {"PowerSpectrogram",
      [](const Tensor& rows) {
        return PowerSpectrogram(rows, Window(rows), kFrames);

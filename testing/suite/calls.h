@@ -15,7 +15,7 @@ namespace ndfft::testing {
 struct Call {
   const char* name;
   absl::StatusOr<Tensor> (*run)(const Tensor& rows);  // Of RandomRows.
-  bool always_plans = false;  // It makes an NdFftPlan, past the cache.
+  bool always_plans = false;  // It makes a plan, past the cache.
 };
 
 absl::Span<const Call> EveryCall();

@@ -2,14 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
-#include <complex>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <utility>
 #include <variant>
 
-#include "absl/algorithm/container.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "gmock/gmock.h"
@@ -17,11 +15,14 @@
 #include "ndfft/fft/nd_fft_plan.h"
 #include "ndfft/ops/fft.h"
 #include "ndfft/ops/planar_fft.h"
-#include "ndfft/runtime/buffer.h"
 #include "ndfft/runtime/status_macros.h"
+#include "ndfft/testing/host_array.h"
 #include "ndfft/testing/layouts.h"
+#include "ndfft/testing/matchers.h"
 #include "ndfft/testing/reference.h"
 #include "ndfft/testing/status_matchers.h"
+#include "ndfft/testing/suite/accuracy.h"
+#include "ndfft/testing/suite/memory.h"
 
 namespace ndfft::testing {
 namespace {
@@ -120,27 +121,14 @@ absl::StatusOr<NdFftPlan> PlanFor(const FftCase& fft, const Layout& output,
 }
 
 absl::Status ExecuteInto(const NdFftPlan& plan, const AnyTensor& input,
-                         const AnyTensor& output, const Stream& stream) {
-  NDFFT_ASSIGN_OR_RETURN(
-      const internal::Buffer scratch,
-      internal::Buffer::Allocate(stream, plan.workspace_bytes()));
-  const ExecuteOptions options = {
-      .workspace = {static_cast<std::byte*>(scratch.data()), scratch.size()}};
-  return std::visit(
-      [&](const auto& from, const auto& to) {
-        return plan.ExecuteInto(from, to, options);
-      },
-      input, output);
-}
-
-// The guarding allocator has filled `view`'s allocation with NaNs.
-void ExpectGapsUnwritten(const Tensor& view, const Layout& layout) {
-  NDFFT_ASSERT_OK_AND_ASSIGN(const Tensor whole,
-                             view.AsStrided({layout.allocation}, {1}));
-  NDFFT_ASSERT_OK_AND_ASSIGN(const HostArray array, ReadBack(whole));
-  const auto is_number = [](Value value) { return !std::isnan(value.real()); };
-  EXPECT_EQ(absl::c_count_if(array.values, is_number), view.element_count())
-      << "written elements, in an output of " << ToString(layout);
+                         const AnyTensor& output, Route route, Trial& trial) {
+  return WithWorkspace(plan, route, trial, [&](const ExecuteOptions& options) {
+    return std::visit(
+        [&](const auto& from, const auto& to) {
+          return plan.ExecuteInto(from, to, options);
+        },
+        input, output);
+  });
 }
 
 absl::StatusOr<AnyTensor> RunInto(const FftCase& fft, const AnyTensor& input,
@@ -150,17 +138,14 @@ absl::StatusOr<AnyTensor> RunInto(const FftCase& fft, const AnyTensor& input,
   if (fft.imag_layout) {
     imag_layout = RandomOutputLayout(spec.shape, trial.random);
   }
-  const auto allocate = [&](DType dtype,
-                            const Layout& at) -> absl::StatusOr<Tensor> {
-    NDFFT_ASSIGN_OR_RETURN(const Tensor whole,
-                           Tensor::Empty(trial.stream, dtype, {at.allocation}));
-    return whole.AsStrided(at.shape, at.strides, at.offset);
+  const auto allocate = [&](DType dtype, const Layout& at) {
+    return UnwrittenTensor(trial, dtype, at);
   };
   NDFFT_ASSIGN_OR_RETURN(AnyTensor output,
                          MakeAny(spec.dtype, layout, imag_layout, allocate));
   NDFFT_ASSIGN_OR_RETURN(const NdFftPlan plan,
                          PlanFor(fft, layout, imag_layout, trial));
-  NDFFT_RETURN_IF_ERROR(ExecuteInto(plan, input, output, trial.stream));
+  NDFFT_RETURN_IF_ERROR(ExecuteInto(plan, input, output, fft.route, trial));
   if (const auto* planes = std::get_if<PlanarTensor>(&output)) {
     ExpectGapsUnwritten(planes->real, layout);
     ExpectGapsUnwritten(planes->imag, imag_layout.value_or(layout));
@@ -177,13 +162,15 @@ absl::StatusOr<AnyTensor> Run(const FftCase& fft, const AnyTensor& input,
   if (fft.route == Route::kInPlace) {
     NDFFT_ASSIGN_OR_RETURN(const NdFftPlan plan,
                            PlanFor(fft, fft.layout, fft.imag_layout, trial));
-    NDFFT_RETURN_IF_ERROR(ExecuteInto(plan, input, input, trial.stream));
+    NDFFT_RETURN_IF_ERROR(ExecuteInto(plan, input, input, fft.route, trial));
     return input;
   }
   const TensorSpec dense = {fft.dtype, fft.layout.shape};
   NDFFT_ASSIGN_OR_RETURN(const TensorSpec output,
                          InferFftOutput(dense, fft.kind, options));
-  if (fft.route == Route::kInto) return RunInto(fft, input, output, trial);
+  if (fft.route != Route::kOtherLayout) {
+    return RunInto(fft, input, output, trial);
+  }
   NDFFT_ASSIGN_OR_RETURN(
       const NdFftPlan plan,
       NdFftPlan::Create(trial.stream.device(), dense, fft.kind, options));
@@ -194,7 +181,9 @@ Accuracy AccuracyOf(const FftCase& fft, const HostArray& input,
                     const HostArray& output) {
   const FftOptions& options = fft.options;
   const int64_t rank = std::ssize(input.shape);
-  Accuracy accuracy = {.dtype = fft.dtype, .lengths = options.lengths};
+  Accuracy accuracy = {.dtype = ResultPrecision(fft.dtype, options.precision),
+                       .lengths = options.lengths,
+                       .reads_f64 = RealDType(fft.dtype) == DType::kF64};
   double terms = 1;
   double points = 1;
   for (size_t i = 0; i < options.axes.size(); ++i) {
@@ -209,58 +198,17 @@ Accuracy AccuracyOf(const FftCase& fft, const HostArray& input,
   const bool inverse = fft.kind == kComplexInverse ||
                        fft.kind == kRealInverse ||
                        fft.kind == kHermitianInverse;
-  const FftNorm scaled = inverse ? FftNorm::kBackward : FftNorm::kForward;
-  const double divisor = options.norm == FftNorm::kOrtho ? std::sqrt(points)
-                         : options.norm == scaled        ? points
-                                                         : 1;
-  accuracy.typical_rms = Rms(input) * std::sqrt(terms) / divisor;
+  accuracy.typical_rms =
+      Rms(input) * std::sqrt(terms) * NormScale(options.norm, inverse, points);
   return accuracy;
 }
 
-double Norm(const HostArray& array) {
-  return Rms(array) * std::sqrt(array.values.size());
-}
-
-// Complex values count as pairs of reals.
-Real Dot(const HostArray& a, const HostArray& b) {
-  Real sum = 0;
-  for (size_t i = 0; i < a.values.size(); ++i) {
-    sum += (a.values[i] * std::conj(b.values[i])).real();
-  }
-  return sum;
+DType PrecisionOf(const AnyTensor& any) {
+  const auto* planes = std::get_if<PlanarTensor>(&any);
+  return RealDType((planes ? planes->real : std::get<Tensor>(any)).dtype());
 }
 
 }  // namespace
-
-double Rms(const HostArray& array) {
-  if (array.values.empty()) return 0;
-  return static_cast<double>(
-      std::sqrt(Dot(array, array) / array.values.size()));
-}
-
-IsCloseTo IsAccurate(HostArray expected, const Accuracy& accuracy) {
-  const bool is_half = SizeOf(RealDType(accuracy.dtype)) == 2;
-  double bound =
-      accuracy.transforms *
-      ErrorBound(is_half ? DType::kF32 : accuracy.dtype, accuracy.lengths);
-  // If all has cancelled exactly, an error still needs a size to be relative
-  // to.
-  if (Rms(expected) == 0 && !expected.values.empty()) {
-    expected.values[0] = 1e-30 * accuracy.typical_rms;
-  }
-  const double rms = Rms(expected);
-  if (rms > 0) bound *= std::max(1.0, accuracy.typical_rms / rms);
-  if (is_half) {
-    // An error of e before rounding leaves at most 2 e more after it.
-    const HostArray rounded =
-        *ReadBack(*Upload(*Stream::Create(Device::Cpu()),
-                          ComplexDType(accuracy.dtype), expected));
-    const double rounding = RelativeError(rounded, expected);
-    EXPECT_TRUE(std::isfinite(rounding)) << "the case overflows its type";
-    bound = rounding + 2 * bound;
-  }
-  return {std::move(expected), bound};
-}
 
 void CheckFft(const FftCase& fft, Trial& trial) {
   SCOPED_TRACE(ToString(fft));
@@ -272,8 +220,9 @@ void CheckFft(const FftCase& fft, Trial& trial) {
   NDFFT_ASSERT_OK_AND_ASSIGN(const HostArray actual, ReadChecked(output, fft));
   HostArray expected = ReferenceFft(values, fft.kind, fft.options);
   const Accuracy accuracy = AccuracyOf(fft, values, expected);
+  EXPECT_EQ(PrecisionOf(output), accuracy.dtype);
   EXPECT_THAT(actual, IsAccurate(std::move(expected), accuracy));
-  if (fft.route != Route::kInPlace) {
+  if (fft.route != Route::kInPlace && fft.route != Route::kOverwriting) {
     EXPECT_THAT(ReadChecked(input, fft), IsCloseTo(values, 0))
         << "the input was written";
   }
@@ -283,6 +232,10 @@ void CheckAdjoint(const FftCase& fft, Trial& trial) {
   SCOPED_TRACE(ToString(fft));
   NDFFT_ASSERT_OK_AND_ASSIGN(const NdFftPlan plan,
                              PlanFor(fft, {}, std::nullopt, trial));
+  if (IsInteger(fft.dtype)) {
+    EXPECT_THAT(plan.Adjoint(), IsInvalid("integer"));
+    return;
+  }
   NDFFT_ASSERT_OK_AND_ASSIGN(const NdFftPlan adjoint, plan.Adjoint());
   NDFFT_ASSERT_OK_AND_ASSIGN(
       const TensorSpec spec,
@@ -301,17 +254,14 @@ void CheckAdjoint(const FftCase& fft, Trial& trial) {
   NDFFT_ASSERT_OK_AND_ASSIGN(const HostArray back, Read(result));
   ASSERT_EQ(back.shape, fft.layout.shape);
 
-  HostArray x = Zeros(back.shape);
-  for (Value& value : x.values) {
-    value = {trial.random.Signed(),
-             IsComplex(fft.dtype) ? trial.random.Signed() : 0};
-  }
+  EXPECT_EQ(PrecisionOf(result), RealDType(fft.dtype));
+
+  const HostArray x = RandomDirection(back.shape, fft.dtype, trial.random);
   const HostArray forth = ReferenceFft(x, fft.kind, fft.options);
-  // By Cauchy and Schwarz, this bounds what the adjoint's error can add.
-  const double tolerance = ErrorBound(fft.dtype, plan.lengths()) *
-                           (Norm(x) * Norm(back) + Norm(forth) * Norm(y));
-  EXPECT_LE(std::abs(Dot(forth, y) - Dot(x, back)), tolerance)
-      << "with a gradient of " << ToString(layout);
+  Accuracy accuracy = AccuracyOf(fft, x, forth);
+  accuracy.dtype = fft.dtype;
+  SCOPED_TRACE("with a gradient of " + ToString(layout));
+  ExpectAdjoint(x, forth, y, back, accuracy);
 }
 
 }  // namespace ndfft::testing

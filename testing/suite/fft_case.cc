@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <numeric>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -22,12 +23,6 @@ bool TakesHalfSpectrum(FftKind kind) {
 
 bool TakesReal(FftKind kind) {
   return kind == kRealForward || kind == kHermitianInverse;
-}
-
-int64_t RandomVolume(Random& random) {
-  if (random.OneIn(16)) return random.LogBetween(20'000, 260'000);
-  if (random.OneIn(3)) return random.LogBetween(1000, 20'000);
-  return random.LogBetween(4, 1000);
 }
 
 // Takes the extents along the axes as lengths, and draws the input's extents,
@@ -64,10 +59,25 @@ Route RandomRoute(const FftCase& fft, Random& random) {
                           fft.options.modes.empty();
   if (keeps_spec && random.OneIn(3)) return Route::kInPlace;
   if (random.OneIn(3)) return Route::kInto;
+  if (random.OneIn(4)) return Route::kOverwriting;
   return random.OneIn(16) ? Route::kOtherLayout : Route::kOperator;
 }
 
 }  // namespace
+
+int64_t RandomVolume(Random& random) {
+  if (random.OneIn(16)) return random.LogBetween(20'000, 260'000);
+  if (random.OneIn(3)) return random.LogBetween(1000, 20'000);
+  return random.LogBetween(4, 1000);
+}
+
+Dims RandomAxes(int64_t rank, Random& random) {
+  Dims axes(rank);
+  std::iota(axes.begin(), axes.end(), 0);
+  if (random.OneIn(2)) random.Shuffle(axes);
+  axes.erase(axes.begin(), axes.end() - random.LogBetween(1, rank));
+  return axes;
+}
 
 int64_t RandomLength(int64_t target, Random& random) {
   if (random.OneIn(3)) return target;
@@ -99,17 +109,28 @@ DType RandomPrecision(Random& random) {
   return random.OneOf({kF16, kBF16, kF32, kF32, kF32, kF64, kF64});
 }
 
+DType RandomType(bool complex, Random& random) {
+  using enum DType;
+  if (random.OneIn(5)) {
+    return complex ? random.OneOf({kCI8, kCI16})
+                   : random.OneOf({kI8, kU8, kI16, kU16});
+  }
+  const DType real = RandomPrecision(random);
+  return complex ? ComplexDType(real) : real;
+}
+
+DType ResultPrecision(DType first_operand, std::optional<DType> precision) {
+  return precision.value_or(
+      IsInteger(first_operand) ? DType::kF32 : RealDType(first_operand));
+}
+
 FftCase RandomFftCase(Random& random) {
   FftCase fft = {.kind = static_cast<FftKind>(random.Between(0, 5)),
                  .dtype = RandomPrecision(random)};
   const int64_t rank = random.OneOf({1, 2, 2, 2, 3, 3, 3, 4, 5});
   const int64_t volume = RandomVolume(random);
   Dims shape = RandomShape(rank, volume, random);
-  Dims& axes = fft.options.axes;
-  axes.resize(rank);
-  std::iota(axes.begin(), axes.end(), 0);
-  if (random.OneIn(2)) random.Shuffle(axes);
-  axes.erase(axes.begin(), axes.end() - random.LogBetween(1, rank));
+  Dims& axes = fft.options.axes = RandomAxes(rank, random);
   DrawSizes(fft.kind, shape, fft.options, random);
   for (int64_t& axis : axes) axis -= random.OneIn(3) ? rank : 0;
 
@@ -135,12 +156,36 @@ FftCase RandomFftCase(Random& random) {
   return fft;
 }
 
+FftCase RandomFusedFftCase(Random& random) {
+  using enum DType;
+  FftCase fft = RandomFftCase(random);
+  FftOptions& options = fft.options;
+  if (fft.kind <= kRealInverse && !random.OneIn(4)) {
+    options.centering = static_cast<FftCentering>(random.Between(1, 3));
+  }
+  if (fft.route == Route::kInPlace) return fft;
+  if (random.OneIn(3)) {
+    fft.dtype = IsComplex(fft.dtype) ? random.OneOf({kCI8, kCI16})
+                                     : random.OneOf({kI8, kU8, kI16, kU16});
+  }
+  if (random.OneIn(2)) {
+    // Only an orthonormal transform of small values surely fits in f16.
+    const bool fits = options.norm == FftNorm::kOrtho && !IsInteger(fft.dtype);
+    options.precision = random.OneOf({fits ? kF16 : kBF16, kF32, kF64});
+  }
+  return fft;
+}
+
+std::string ToString(Route route) {
+  constexpr const char* kNames[] = {"kOperator", "kOtherLayout", "kInto",
+                                    "kInPlace", "kOverwriting"};
+  return kNames[static_cast<int>(route)];
+}
+
 std::string ToString(const FftCase& fft) {
-  constexpr const char* kRoutes[] = {"kOperator", "kOtherLayout", "kInto",
-                                     "kInPlace"};
   return absl::StrFormat(
       "%v of %v, %v, %v, route %s%s", fft.kind, fft.dtype, fft.layout,
-      fft.options, kRoutes[static_cast<int>(fft.route)],
+      fft.options, ToString(fft.route),
       fft.imag_layout ? ", planar with " + ToString(*fft.imag_layout) : "");
 }
 

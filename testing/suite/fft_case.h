@@ -20,6 +20,7 @@ enum class Route {
   kOtherLayout,  // Execute, on a plan for a row-major interleaved input.
   kInto,         // ExecuteInto with a workspace, and a random output layout.
   kInPlace,      // ExecuteInto, with the input as the output.
+  kOverwriting,  // As kInto, with overwrite_input and its smaller workspace.
 };
 
 struct FftCase {
@@ -41,6 +42,15 @@ struct FftCase {
 // points, in one long axis, several axes or a large batch.
 FftCase RandomFftCase(Random& random);
 
+// The same, with centring, integers or a precision, which kCufft does not take.
+FftCase RandomFusedFftCase(Random& random);
+
+// Draws a count of points, mostly small, and at times up to about 2^18.
+int64_t RandomVolume(Random& random);
+
+// Draws some of the dimensions, the later ones more often, at times shuffled.
+Dims RandomAxes(int64_t rank, Random& random);
+
 // Draws a length near `target`: a power of two, a smooth length or any.
 int64_t RandomLength(int64_t target, Random& random);
 
@@ -50,6 +60,13 @@ Dims RandomShape(int64_t rank, int64_t volume, Random& random);
 // Draws a real type. The half types are rarer.
 DType RandomPrecision(Random& random);
 
+// Draws the type of an operand, which is at times one of integers.
+DType RandomType(bool complex, Random& random);
+
+// Returns the real type of the result that an operator must give.
+DType ResultPrecision(DType first_operand, std::optional<DType> precision);
+
+std::string ToString(Route route);
 std::string ToString(const FftCase& fft);
 
 }  // namespace ndfft::testing

@@ -15,6 +15,7 @@
 #include "gtest/gtest.h"
 #include "ndfft/fft/engines.h"
 #include "ndfft/fft/nd_fft_plan.h"
+#include "ndfft/testing/matchers.h"
 #include "ndfft/testing/reference.h"
 #include "ndfft/testing/suite/checks.h"
 #include "ndfft/testing/suite/fft_case.h"
