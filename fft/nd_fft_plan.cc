@@ -94,25 +94,29 @@ absl::StatusOr<Tensor> NdFftPlan::InverseReal(const PlanarTensor& input) const {
 
 absl::Status NdFftPlan::ExecuteInto(const Tensor& input, const Tensor& output,
                                     const ExecuteOptions& options) const {
-  return plan().ExecuteInto({input}, output, options);
+  return plan().ExecuteInto({input}, output,
+                            {options.workspace, options.overwrite_input});
 }
 
 absl::Status NdFftPlan::ExecuteInto(const PlanarTensor& input,
                                     const PlanarTensor& output,
                                     const ExecuteOptions& options) const {
-  return plan().ExecuteInto({input}, output, options);
+  return plan().ExecuteInto({input}, output,
+                            {options.workspace, options.overwrite_input});
 }
 
 absl::Status NdFftPlan::ExecuteInto(const Tensor& input,
                                     const PlanarTensor& output,
                                     const ExecuteOptions& options) const {
-  return plan().ExecuteInto({input}, output, options);
+  return plan().ExecuteInto({input}, output,
+                            {options.workspace, options.overwrite_input});
 }
 
 absl::Status NdFftPlan::ExecuteInto(const PlanarTensor& input,
                                     const Tensor& output,
                                     const ExecuteOptions& options) const {
-  return plan().ExecuteInto({input}, output, options);
+  return plan().ExecuteInto({input}, output,
+                            {options.workspace, options.overwrite_input});
 }
 
 absl::StatusOr<NdFftPlan> NdFftPlan::Adjoint() const {

@@ -61,7 +61,13 @@ class NdFftPlan : public OperatorPlan {
                                           FftKind kind,
                                           const FftOptions& options = {});
 
+  // These hide the overloads for a list of operands, which a PlanarTensor in
+  // braces would match as well.
+  // NOLINTBEGIN(bugprone-derived-method-shadowing-base-method)
   absl::StatusOr<Tensor> Execute(const Tensor& input) const;
+  absl::Status ExecuteInto(const Tensor& input, const Tensor& output,
+                           const ExecuteOptions& options = {}) const;
+  // NOLINTEND(bugprone-derived-method-shadowing-base-method)
 
   // As Execute, with complex values in planes.
   absl::StatusOr<PlanarTensor> ExecuteComplex(const PlanarTensor& input) const;
@@ -69,8 +75,6 @@ class NdFftPlan : public OperatorPlan {
   absl::StatusOr<Tensor> InverseReal(const PlanarTensor& input) const;
 
   // The planes of an output must not share an element.
-  absl::Status ExecuteInto(const Tensor& input, const Tensor& output,
-                           const ExecuteOptions& options = {}) const;
   absl::Status ExecuteInto(const PlanarTensor& input,
                            const PlanarTensor& output,
                            const ExecuteOptions& options = {}) const;

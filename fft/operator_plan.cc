@@ -40,21 +40,24 @@ absl::StatusOr<Tensor> OperatorPlan::Execute(
 absl::Status OperatorPlan::ExecuteInto(const Tensor& input,
                                        const Tensor& output,
                                        const ExecuteOptions& options) const {
-  return plan_->ExecuteInto({input}, output, options);
+  return plan_->ExecuteInto({input}, output,
+                            {options.workspace, options.overwrite_input});
 }
 
 absl::Status OperatorPlan::ExecuteInto(const Tensor& first,
                                        const Tensor& second,
                                        const Tensor& output,
                                        const ExecuteOptions& options) const {
-  return plan_->ExecuteInto({first, second}, output, options);
+  return plan_->ExecuteInto({first, second}, output,
+                            {options.workspace, options.overwrite_input});
 }
 
 absl::Status OperatorPlan::ExecuteInto(absl::Span<const Tensor> operands,
                                        const Tensor& output,
                                        const ExecuteOptions& options) const {
   return plan_->ExecuteInto(PlanesList(operands.begin(), operands.end()),
-                            output, options);
+                            output,
+                            {options.workspace, options.overwrite_input});
 }
 
 absl::StatusOr<Tensor> OperatorPlan::Gradient(int which,

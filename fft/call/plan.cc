@@ -103,19 +103,19 @@ Plan::Plan(Device device, Engine engine, Transform transform,
 }
 
 absl::Status Plan::ExecuteInto(Operands operands, Planes output,
-                               ExecuteOptions options) const {
+                               Room room) const {
   if (operands.size() != 1 || operands[0].imag != nullptr ||
-      output.imag != nullptr || options.overwrite_input ||
+      output.imag != nullptr || room.input ||
       !usual_call_.Matches(operands[0].first, output.first)) {
-    return RunUnusual(operands, output, options);
+    return RunUnusual(operands, output, room);
   }
-  if (!options.workspace.empty()) {
-    NDFFT_RETURN_IF_ERROR(CheckWorkspace(options, operands, output));
+  if (!room.workspace.empty()) {
+    NDFFT_RETURN_IF_ERROR(CheckWorkspace(room, operands, output));
   }
   const Tensor& input = operands[0].first;
   return Enqueue(*planned_, input.stream(),
                  {.input = input.data(), .output = output.first.data()},
-                 options.workspace);
+                 room.workspace);
 }
 
 template <typename Result>
@@ -194,12 +194,12 @@ absl::Status Plan::CheckOperands(Operands operands) const {
   return absl::OkStatus();
 }
 
-absl::Status Plan::CheckWorkspace(ExecuteOptions options, Operands operands,
+absl::Status Plan::CheckWorkspace(Room room, Operands operands,
                                   Planes output) const {
-  const absl::Span<std::byte> workspace = options.workspace;
+  const absl::Span<std::byte> workspace = room.workspace;
   if (workspace.empty()) return absl::OkStatus();
   size_t needed = planned_->workspace_bytes();
-  if (workspace.size() < needed && options.overwrite_input) {
+  if (workspace.size() < needed && room.input) {
     needed = Overwriting()->workspace_bytes();
   }
   if (workspace.size() < needed) {
@@ -223,7 +223,7 @@ absl::Status Plan::CheckWorkspace(ExecuteOptions options, Operands operands,
 }
 
 absl::Status Plan::RunUnusual(Operands operands, Planes output,
-                              ExecuteOptions options) const {
+                              Room room) const {
   NDFFT_RETURN_IF_ERROR(CheckOperands(operands));
   NDFFT_RETURN_IF_ERROR(CheckValues(output, transform_.output, "output"));
   NDFFT_RETURN_IF_ERROR(CheckSameStream(operands[0].first, NameOf(0, operands),
@@ -232,23 +232,22 @@ absl::Status Plan::RunUnusual(Operands operands, Planes output,
   NDFFT_RETURN_IF_ERROR(CheckWritable(output));
   const Planes input = operands[0];
   const bool padded = IsPaddedInPlace(transform_, input, output);
-  options.overwrite_input |= padded;
-  NDFFT_RETURN_IF_ERROR(CheckWorkspace(options, operands, output));
+  room.input |= padded;
+  NDFFT_RETURN_IF_ERROR(CheckWorkspace(room, operands, output));
   for (size_t i = 0; i < operands.size(); ++i) {
     const bool in_place =
         i == 0 && (padded || IsInPlace(transform_, input, output));
     if (!in_place && Meet(operands[i], output)) {
-      return RunOnCopy(operands, i, output, options);
+      return RunOnCopy(operands, i, output, room);
     }
   }
-  options.overwrite_input &=
-      planned_->workspace_bytes() > options.workspace.size() &&
-      (padded || !Meet(input, output)) && IsWritable(input);
-  return RunApart(operands, output, options);
+  room.input &= planned_->workspace_bytes() > room.workspace.size() &&
+                (padded || !Meet(input, output)) && IsWritable(input);
+  return RunApart(operands, output, room);
 }
 
 absl::Status Plan::RunOnCopy(Operands operands, size_t which, Planes output,
-                             ExecuteOptions options) const {
+                             Room room) const {
   const auto& [first, imag] = operands[which];
   NDFFT_ASSIGN_OR_RETURN(const Tensor copy, first.Cast(first.dtype()));
   PlanarTensor planes = {copy, copy};
@@ -261,30 +260,29 @@ absl::Status Plan::RunOnCopy(Operands operands, size_t which, Planes output,
                      : imag == nullptr ? Planes(copy)
                                        : Planes(planes));
   }
-  return ExecuteInto(others, output, options);
+  return ExecuteInto(others, output, room);
 }
 
 // Runs a checked call, whose operands need no copy.
-absl::Status Plan::RunApart(Operands operands, Planes output,
-                            ExecuteOptions options) const {
+absl::Status Plan::RunApart(Operands operands, Planes output, Room room) const {
   const Stream& stream = operands[0].first.stream();
   const Addresses addresses = AddressesOf(transform_, operands, output);
   if (HasLayouts(operands, transform_) &&
       HasLayout(output, transform_.output)) {
     // A capture must not compile, and works without overwriting.
-    const bool overwrites = options.overwrite_input &&
-                            (overwriting_ != nullptr || !IsCapturing(stream));
+    const bool overwrites =
+        room.input && (overwriting_ != nullptr || !IsCapturing(stream));
     return Enqueue(overwrites ? *Overwriting() : *planned_, stream, addresses,
-                   options.workspace);
+                   room.workspace);
   }
   Transform variant = transform_;
   TakeLayouts(operands, variant);
   variant.output = OperandOf(output);
   if (!IsLinear(transform_)) variant.output.element = transform_.output.element;
-  variant.overwrites_input = options.overwrite_input;
+  variant.overwrites_input = room.input;
   NDFFT_ASSIGN_OR_RETURN(const std::shared_ptr<const Executable> executable,
                          variants_.Get(stream, engine_, variant));
-  return Enqueue(*executable, stream, addresses, options.workspace);
+  return Enqueue(*executable, stream, addresses, room.workspace);
 }
 
 }  // namespace ndfft::internal

@@ -14,12 +14,17 @@
 #include "ndfft/fft/call/usual_call.h"
 #include "ndfft/fft/ir/executable.h"
 #include "ndfft/fft/ir/transform.h"
-#include "ndfft/fft/options.h"
 #include "ndfft/runtime/device.h"
 #include "ndfft/tensor/tensor.h"
 #include "ndfft/tensor/tensor_spec.h"
 
 namespace ndfft::internal {
+
+// The memory that a call may use for scratch, as in ExecuteOptions.
+struct Room {
+  absl::Span<std::byte> workspace = {};
+  bool input = false;
+};
 
 // What the copies of an OperatorPlan share: a transform compiled for its
 // planned layouts, and for the last few others that it has met. Thread-safe.
@@ -33,8 +38,7 @@ class Plan {
        std::shared_ptr<const Executable> planned);
 
   // These are the methods of OperatorPlan.
-  absl::Status ExecuteInto(Operands operands, Planes output,
-                           ExecuteOptions options) const;
+  absl::Status ExecuteInto(Operands operands, Planes output, Room room) const;
   template <typename Result>
   absl::StatusOr<Result> Execute(Operands operands) const;
   absl::StatusOr<Tensor> Gradient(int which, const Tensor& output_gradient,
@@ -52,14 +56,12 @@ class Plan {
 
  private:
   absl::Status CheckOperands(Operands operands) const;
-  absl::Status CheckWorkspace(ExecuteOptions options, Operands operands,
+  absl::Status CheckWorkspace(Room room, Operands operands,
                               Planes output) const;
-  absl::Status RunUnusual(Operands operands, Planes output,
-                          ExecuteOptions options) const;
+  absl::Status RunUnusual(Operands operands, Planes output, Room room) const;
   absl::Status RunOnCopy(Operands operands, size_t which, Planes output,
-                         ExecuteOptions options) const;
-  absl::Status RunApart(Operands operands, Planes output,
-                        ExecuteOptions options) const;
+                         Room room) const;
+  absl::Status RunApart(Operands operands, Planes output, Room room) const;
 
   Device device_;
   Engine engine_;

@@ -62,13 +62,14 @@ std::string Literal(const RunConfig& run) {
 }
 
 std::string Literal(const PortConfig& port) {
-  const auto& [element, space, supply, stride, reach, across, paired, split,
-               mirrored, framed, overhangs, edged, real_edges, conjugate, chirp,
-               run_count, runs] = port;
+  const auto& [element, space, supply, stride, reach, across, paired, woven,
+               split, mirrored, framed, overhangs, edged, real_edges, conjugate,
+               chirp, run_count, runs] = port;
   if (run_count == 0) return "{}";  // It holds nothing, whatever else it says.
-  return Braced(element, space, supply, stride, reach, across, paired, split,
-                mirrored, framed, overhangs, edged, real_edges, conjugate,
-                chirp, run_count, absl::MakeConstSpan(runs, run_count));
+  return Braced(element, space, supply, stride, reach, across, paired, woven,
+                split, mirrored, framed, overhangs, edged, real_edges,
+                conjugate, chirp, run_count,
+                absl::MakeConstSpan(runs, run_count));
 }
 
 std::string Literal(const Exchange& exchange) {
@@ -101,12 +102,12 @@ std::string Literal(const PassConfig& pass) {
 }
 
 std::string Literal(const SumConfig& sum) {
-  const auto& [precision, wide, terms, weights, target, weighted, gained,
-               conjugate_terms, conjugate_weights, accumulates, inverts, runs,
-               loops, points, shares] = sum;
-  return Braced(precision, wide, terms, weights, target, weighted, gained,
-                conjugate_terms, conjugate_weights, accumulates, inverts, runs,
-                loops, points, shares);
+  const auto& [precision, wide, paired, terms, weights, target, weighted,
+               gained, conjugate_terms, conjugate_weights, accumulates, inverts,
+               runs, loops, points, shares] = sum;
+  return Braced(precision, wide, paired, terms, weights, target, weighted,
+                gained, conjugate_terms, conjugate_weights, accumulates,
+                inverts, runs, loops, points, shares);
 }
 
 }  // namespace

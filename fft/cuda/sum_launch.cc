@@ -3,7 +3,9 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 
+#include "absl/types/span.h"
 #include "ndfft/fft/cuda/spelling.h"
 
 namespace ndfft::gpu {
@@ -54,9 +56,41 @@ OverlapArguments Spell(const Overlap& overlap, const Sum& sum) {
   return arguments;
 }
 
-}  // namespace
+// Makes `memory` pairs of its reals, and returns whether it can be.
+bool Pair(Memory& memory) {
+  const bool can = memory.element.parts == Parts::kReal &&
+                   memory.alignment >= 2 * memory.element.bytes();
+  memory.element.parts = Parts::kInterleaved;
+  return can;
+}
 
-SumLaunch PlanLaunch(const Sum& sum) {
+// The same sum of frames with two samples to a point, if everything is dense
+// and even. Such sums are short, so finding a point costs as much as its terms.
+std::optional<Sum> InPairs(Sum sum) {
+  if (!sum.overlap || !sum.weights) return std::nullopt;
+  Overlap& overlap = *sum.overlap;
+  bool can = Pair(sum.terms) && Pair(*sum.weights) && Pair(sum.target) &&
+             sum.terms.stride == 1 && sum.weights->stride == 1 &&
+             sum.points[0].strides.target == 1 && overlap.runs.size() == 1;
+  const auto halve = [&](int64_t& number) {
+    can &= number % 2 == 0;
+    number /= 2;
+  };
+  internal::Run& run = overlap.runs[0];
+  for (int64_t* number :
+       {&overlap.hop, &overlap.length, &run.low, &run.high, &run.base,
+        &sum.points[0].extent, &sum.over.strides.source}) {
+    halve(*number);
+  }
+  for (internal::Loop& loop : absl::MakeSpan(sum.points).subspan(1)) {
+    halve(loop.strides.source);
+    halve(loop.strides.target);
+  }
+  if (!can) return std::nullopt;
+  return sum;
+}
+
+SumLaunch LaunchOf(const Sum& sum, bool paired) {
   const auto& [precision, terms, weights, gains, target, conjugate_terms,
                conjugate_weights, accumulates, inverts, overlap, over, points,
                turns] = sum;
@@ -66,6 +100,7 @@ SumLaunch PlanLaunch(const Sum& sum) {
   SumLaunch launch = {
       .config = {.precision = precision,
                  .wide = NeedsWideIndices(sum),
+                 .paired = paired,
                  .terms = terms.element,
                  .weights = weights.value_or(terms).element,
                  .target = target.element,
@@ -90,6 +125,13 @@ SumLaunch PlanLaunch(const Sum& sum) {
       shares == 1 ? 0 : kBlockThreads * Element{precision}.bytes();
   launch.grid.overlaps_previous = true;
   return launch;
+}
+
+}  // namespace
+
+SumLaunch PlanLaunch(const Sum& sum) {
+  const std::optional<Sum> pairs = InPairs(sum);
+  return pairs ? LaunchOf(*pairs, true) : LaunchOf(sum, false);
 }
 
 SumPointers PointersOf(const Sum& sum, const internal::Addresses& addresses,

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <cstdlib>
+#include <optional>
 
 namespace ndfft::internal {
 namespace {
@@ -51,12 +52,31 @@ bool KeepsPairs(const Port& port) {
          std::ranges::all_of(placement.runs, pairs);
 }
 
+std::optional<Weave> FindWeave(const Port& port) {
+  const Runs& runs = port.placement.runs;
+  if (port.memory.element.parts != Parts::kReal || port.memory.stride != 1 ||
+      !IsUniform(port.placement) || runs.size() != 2) {
+    return std::nullopt;
+  }
+  const int even = runs[0].slope > 0 ? 0 : 1;
+  const Weave weave = {runs[even], runs[1 - even]};
+  const Run& odd = weave.odd;
+  if (weave.even.slope != 2 || weave.even.EntryOf(weave.even.low) != 0 ||
+      odd.slope != -2 || odd.EntryOf(odd.high - 1) != 1 ||
+      odd.high - odd.low != weave.pairs()) {
+    return std::nullopt;
+  }
+  return weave;
+}
+
 bool IsUniform(const Placement& placement) {
   const auto& [length, step, runs, mirror, framed] = placement;
   return step == 1 && mirror == 0 && !framed;
 }
 
-bool IsContiguous(const Port& port) { return PointDistance(port) == 1; }
+bool IsContiguous(const Port& port) {
+  return PointDistance(port) == 1 || FindWeave(port);
+}
 
 bool HasEdges(const Port& port) {
   return port.gains.edge_weight != 1 || port.gains.real_edges;

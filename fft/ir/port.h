@@ -5,6 +5,7 @@
 #define NDFFT_FFT_IR_PORT_H_
 
 #include <cstdint>
+#include <optional>
 
 #include "absl/container/inlined_vector.h"
 #include "ndfft/fft/ir/element.h"
@@ -95,10 +96,21 @@ bool IsOrdered(const Port& port, int64_t points);
 // line, or both not held.
 bool KeepsPairs(const Port& port);
 
+// A dense line of reals whose even entries are one run, forwards, and whose odd
+// entries are another, backwards. Taken together they are one stream.
+struct Weave {
+  Run even;
+  Run odd;
+
+  int64_t pairs() const { return even.high - even.low; }
+};
+std::optional<Weave> FindWeave(const Port& port);
+
 // Whether all lines have their points in the same entries.
 bool IsUniform(const Placement& placement);
 
-// Whether the points of a line are neighbours in memory, forwards.
+// Whether a line's entries are neighbours in memory, and are met in order or as
+// a Weave.
 bool IsContiguous(const Port& port);
 
 bool HasEdges(const Port& port);

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <cstdlib>
 #include <cstring>
+#include <optional>
 #include <utility>
 
 #include "ndfft/fft/cpu/kernel/kernels.h"
@@ -90,6 +91,10 @@ MoveLister::MoveLister(const Tiling& tiling, const End& end)
 void MoveLister::List(const Tile& tile, Sink sink) const {
   const Job job = {tile, sink};
   if (!end_.stores) ZeroGaps(job);
+  const std::optional<internal::Weave> weave = FindWeave(end_.port);
+  if (weave && lanes_ == Lanes::kAlong && weave->pairs() >= kernels_->lanes) {
+    return MoveWeave(job, *weave);
+  }
   const Placement& at = end_.port.placement;
   for (const Run& run : at.runs) {
     // A line that holds its own mirror image stores only the first half.
@@ -171,6 +176,32 @@ MoveLister::Range MoveLister::SharedPoints(const Run& run, const Tile& tile,
   return {std::max(first.begin, last.begin), std::min(first.end, last.end)};
 }
 
+// Both runs move together, along the lines. The last unit may overlap the one
+// before.
+void MoveLister::MoveWeave(const Job& job, const internal::Weave& weave) const {
+  const int64_t lanes = kernels_->lanes;
+  const auto place = [&](const Run& run, int64_t position) {
+    return position * layout_.point_bytes +
+           (run.part == Part::kImag ? layout_.part_bytes : 0);
+  };
+  const auto move = [&](int64_t pair, int64_t units) {
+    const int64_t even = place(weave.even, weave.even.low + pair);
+    const int64_t odd = place(weave.odd, weave.odd.high - pair - lanes);
+    Emit(
+        job.sink, 0, Unit::kWoven,
+        {.memory = 2 * pair * element_bytes_,
+         .buffer = even,
+         .outer = {job.tile.lines, end_.Offset(line_step_) * element_bytes_,
+                   layout_.view.column},
+         .inner = {units, 2 * lanes * element_bytes_, kernels_->vector_bytes()},
+         .buffer_step = odd - even,
+         .negate = weave.odd.negated,
+         .negate_even = weave.even.negated});
+  };
+  move(0, weave.pairs() / lanes);
+  if (weave.pairs() % lanes != 0) move(weave.pairs() - lanes, 1);
+}
+
 // Moves the points that all lines have in the run together, and the rest line
 // by line.
 void MoveLister::MoveRun(const Job& job, const Run& run, Range lines) const {
@@ -244,8 +275,12 @@ void MoveLister::MoveAlong(const Block& block) const {
   const bool interleaved =
       block.complex && layout_.view.format != Format::kSplit;
   if (block.point_stride == element_bytes_ && interleaved == block.complex &&
-      !block.negate && block.points >= vector.points) {
+      !(block.complex && block.negate) && block.points >= vector.points) {
     MoveOverlapping(block, grid, vector, vector);
+  } else if (block.point_stride == -element_bytes_ && !block.complex &&
+             block.points >= lanes) {
+    const Piece reversed = {Unit::kReversedVector, lanes};
+    MoveOverlapping(block, grid, reversed, reversed);
   } else if (!interleaved && block.points >= spread.points) {
     grid.memory_step = block.point_stride;
     MoveOverlapping(block, grid, spread, spread);
@@ -348,10 +383,14 @@ void MoveLister::MoveOverlapping(const Block& block, Grid grid, Piece large,
 }
 
 void MoveLister::Emit(const Block& block, Unit unit, const Grid& grid) const {
+  Emit(block.sink, block.plane, unit, grid);
+}
+
+void MoveLister::Emit(Sink sink, int plane, Unit unit, const Grid& grid) const {
   const internal::Precision stored = end_.port.memory.element.precision;
   const Movers& movers =
       end_.stores ? kernels_->stores[stored] : kernels_->loads[stored];
-  block.sink({movers[unit], block.plane, grid});
+  sink({movers[unit], plane, grid});
 }
 
 }  // namespace ndfft::cpu

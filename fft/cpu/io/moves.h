@@ -93,6 +93,7 @@ class MoveLister {
   void ZeroGaps(const Job& job) const;
   void ZeroGapsOf(const Job& job, bool imag) const;
   void Zero(const Job& job, Range points) const;
+  void MoveWeave(const Job& job, const internal::Weave& weave) const;
   void MoveRun(const Job& job, const Run& run, Range lines) const;
   void MovePoints(const Job& job, const Run& run, Range lines,
                   Range points) const;
@@ -103,6 +104,7 @@ class MoveLister {
   void MoveOverlapping(const Block& block, Grid grid, Piece large,
                        Piece small) const;
   void Emit(const Block& block, Unit unit, const Grid& grid) const;
+  void Emit(Sink sink, int plane, Unit unit, const Grid& grid) const;
 
   End end_;
   const Kernels* kernels_;

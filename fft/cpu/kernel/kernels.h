@@ -165,6 +165,7 @@ struct Grid {
   int64_t memory_step = 0;
   int64_t buffer_step = 0;
   bool negate = false;  // A complex unit's imaginary part; all of a real one.
+  bool negate_even = false;  // In kWoven, where `negate` is for the odd reals.
 };
 
 // Shuffles are fastest within blocks of this size.
@@ -174,14 +175,18 @@ inline constexpr int kStripBytes = 16;
 enum class Unit {
   kReal,
   kComplex,
-  kVector,        // As many neighbouring reals as there are lanes.
-  kPack,          // As many neighbouring complex values, split in the buffer.
-  kReversedPack,  // The same, with the lanes in the opposite order.
-  kSquare,        // A vector from each of as many rows, transposed.
-  kStrip,         // The same for just kStripBytes of the buffer's type.
-  kSpreadVector,  // One real from each of as many rows.
-  kSpreadPack,    // One complex value from each, split in the buffer.
-  kBroadcast,     // Loads only: one real for all lanes.
+  kVector,          // As many neighbouring reals as there are lanes.
+  kPack,            // As many neighbouring complex values, split in the buffer.
+  kReversedPack,    // The same, with the lanes in the opposite order.
+  kSquare,          // A vector from each of as many rows, transposed.
+  kStrip,           // The same for just kStripBytes of the buffer's type.
+  kSpreadVector,    // One real from each of as many rows.
+  kSpreadPack,      // One complex value from each, split in the buffer.
+  kReversedVector,  // A kVector whose lanes go backwards in memory.
+  // Two vectors' worth of reals. The even ones are a vector in the buffer. The
+  // odd ones are another, reversed, whose place is the first's mirror image.
+  kWoven,
+  kBroadcast,  // Loads only: one real for all lanes.
 };
 using Mover = void (*)(const Grid& grid, std::byte* memory, std::byte* buffer);
 using Movers = EnumArray<Unit, Unit::kBroadcast, Mover>;

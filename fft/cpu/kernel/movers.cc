@@ -23,7 +23,7 @@ class UnitMover {
   template <Unit kUnit>
   static void Move(const Grid& units, std::byte* memory_base,
                    std::byte* buffer_base) {
-    const Grid grid = units;
+    Grid grid = units;
     const T sign = grid.negate ? -1 : 1;
     for (int64_t i = 0; i < grid.outer.count; ++i) {
       std::byte* memory = memory_base + grid.memory + i * grid.outer.memory;
@@ -32,7 +32,9 @@ class UnitMover {
         MoveUnit<kUnit>(grid, sign, memory, buffer);
         memory += grid.inner.memory;
         buffer += grid.inner.buffer;
+        if (kUnit == Unit::kWoven) grid.buffer_step -= 2 * grid.inner.buffer;
       }
+      grid.buffer_step = units.buffer_step;
     }
   }
 
@@ -62,6 +64,10 @@ class UnitMover {
       MoveSpreadVector(grid, hn::Set(Tag<T>(), sign), memory, buffer);
     } else if constexpr (kUnit == Unit::kSpreadPack) {
       MoveSpreadPack(grid, sign, memory, buffer);
+    } else if constexpr (kUnit == Unit::kReversedVector) {
+      MoveReversed(sign, memory - (kLanes<T> - 1) * sizeof(Stored), buffer);
+    } else if constexpr (kUnit == Unit::kWoven) {
+      MoveWoven(grid, sign, memory, buffer);
     } else if constexpr (kUnit == Unit::kBroadcast) {
       const T value = hn::GetLane(Load(One(), memory));
       StoreVector<T>(hn::Set(Tag<T>(), sign * value), buffer);
@@ -105,6 +111,31 @@ class UnitMover {
     if constexpr (kReversed) z = Reversed<T>(z);
     if constexpr (kLoad) {
       StoreSplit<T>(z, buffer);
+    } else {
+      StoreInterleaved<T, Stored>(z, memory);
+    }
+  }
+
+  static HWY_INLINE void MoveReversed(T sign, std::byte* memory,
+                                      std::byte* buffer) {
+    const Tag<T> d;
+    if constexpr (kLoad) {
+      StoreVector<T>(hn::Reverse(d, Load(d, memory)) * hn::Set(d, sign),
+                     buffer);
+    } else {
+      Narrow<Stored>(hn::Reverse(d, LoadVector<T>(buffer)) * hn::Set(d, sign),
+                     memory);
+    }
+  }
+
+  static HWY_INLINE void MoveWoven(const Grid& grid, T sign, std::byte* memory,
+                                   std::byte* buffer) {
+    Pack<T> z = kLoad ? LoadInterleaved<T, Stored>(memory)
+                      : LoadSplit<T>(buffer, grid.buffer_step);
+    z.re *= grid.negate_even ? T{-1} : T{1};
+    z.im = hn::Reverse(Tag<T>(), Vector<T>{z.im * sign}).raw;
+    if constexpr (kLoad) {
+      StoreSplit<T>(z, buffer, grid.buffer_step);
     } else {
       StoreInterleaved<T, Stored>(z, memory);
     }
@@ -219,6 +250,7 @@ Movers MoversOf() {
     movers[Unit::kReal] = M::template Move<Unit::kReal>;
     movers[Unit::kVector] = M::template Move<Unit::kVector>;
     movers[Unit::kSpreadVector] = M::template Move<Unit::kSpreadVector>;
+    movers[Unit::kReversedVector] = M::template Move<Unit::kReversedVector>;
     movers[Unit::kBroadcast] = M::template Move<Unit::kBroadcast>;
     return movers;
   } else {
@@ -228,6 +260,8 @@ Movers MoversOf() {
              M::template Move<Unit::kSquare>, M::template Move<Unit::kStrip>,
              M::template Move<Unit::kSpreadVector>,
              M::template Move<Unit::kSpreadPack>,
+             M::template Move<Unit::kReversedVector>,
+             M::template Move<Unit::kWoven>,
              kLoad ? M::template Move<Unit::kBroadcast> : nullptr}};
   }
 }

@@ -266,6 +266,12 @@ class Target {
     }
   }
 
+  // The parts of `z` are real points j and n - 1 - j.
+  NDFFT_INLINE void StoreWoven(int j, const Complex<Real>& z) const {
+    constexpr bool kNegatesOdd = kPort.runs[1].negated;
+    WriteTwo<kSpace>(AsPairs(real_) + j, kNegatesOdd ? Conj(z) : z);
+  }
+
  private:
   using Place = typename Locator<kPort, Index>::Place;
   using Stored = TypeOf<kPort.element.precision>;

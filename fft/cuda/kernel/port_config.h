@@ -50,6 +50,8 @@ struct PortConfig {
   // Neighbouring threads take neighbouring lines, not neighbouring points.
   bool across = false;
   bool paired = false;  // Two real points make one aligned access.
+  // Or they are a Weave, so that points j and n - 1 - j make one.
+  bool woven = false;
   bool split = false;
   bool mirrored = false;
   bool framed = false;

@@ -104,6 +104,7 @@ class Summer {
     if constexpr (kSum.weighted) {
       Value w = ReadElement<kSum.weights, Real>(pointers_.weights, weight);
       if constexpr (kSum.conjugate_weights) w = Conj(w);
+      if constexpr (kSum.paired) return {z.re * w.re, z.im * w.im};
       if constexpr (kSum.weights.parts == Parts::kReal) return Scaled(z, w.re);
       if constexpr (kSum.terms.parts == Parts::kReal) return Scaled(w, z.re);
       z = z * w;
@@ -131,7 +132,7 @@ NDFFT_INLINE Complex<Real> JoinShares(Complex<Real> z) {
 }
 
 template <SumConfig kSum>
-NDFFT_KERNEL(kSum.points* kSum.shares, 1)
+NDFFT_KERNEL(kSum.points* kSum.shares, 4)
 void RunSum(NDFFT_PARAMETER SumPointers pointers,
             NDFFT_PARAMETER SumArguments sum,
             NDFFT_PARAMETER OverlapArguments overlap,
@@ -147,6 +148,13 @@ void RunSum(NDFFT_PARAMETER SumPointers pointers,
   const Offsets<Index> point =
       OffsetsOf<kSum.loops>(exists ? index : 0, loops.at);
 
+  Complex<Real> gain = {1, 1};  // Its load is in flight with the others.
+  if constexpr (kSum.gained) {
+    constexpr Element kGain = {
+        kSum.precision, kSum.paired ? Parts::kInterleaved : Parts::kReal};
+    gain = ReadElement<kGain, Real>(pointers.gains, point.origin);
+    if constexpr (!kSum.paired) gain.im = gain.re;
+  }
   Summer<kSum> summer(pointers, sum.over, share);
   if constexpr (kSum.runs == 0) summer.AddAll(point);
   Repeat<kSum.runs>([&](int i) NDFFT_INLINE_LAMBDA {
@@ -159,11 +167,10 @@ void RunSum(NDFFT_PARAMETER SumPointers pointers,
   Complex<Real> z = JoinShares<kPoints, kSum.shares>(summer.total());
   if (!exists || share != 0) return;
 
-  if constexpr (kSum.gained) {
-    z = Scaled(z, Read<Space::kGlobal>(
-                      static_cast<const Real*>(pointers.gains) + point.origin));
+  z = {z.re * gain.re, z.im * gain.im};
+  if constexpr (kSum.inverts) {
+    z = {internal::Reciprocal(z.re), internal::Reciprocal(z.im)};
   }
-  if constexpr (kSum.inverts) z.re = internal::Reciprocal(z.re);
   if constexpr (kSum.accumulates) {
     z = z + ReadElement<kSum.target, Real>(pointers.target, point.target);
   }

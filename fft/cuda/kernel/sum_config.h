@@ -11,6 +11,9 @@ namespace ndfft::gpu {
 struct SumConfig {
   Precision precision = Precision::kF32;
   bool wide = false;  // Whether an index may need more than 32 bits.
+  // Whether each value is two neighbouring reals. The elements are then
+  // interleaved, and so are the gains.
+  bool paired = false;
   Element terms = {};
   Element weights = {};
   Element target = {};

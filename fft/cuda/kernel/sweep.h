@@ -45,6 +45,8 @@ class SweepRunner {
     before_store();
     if constexpr (kReal && !kSweep.filtered) {
       StoreHalfSpectrum();
+    } else if constexpr (kSweep.target.woven) {
+      StoreWoven();
     } else {
       Store();
     }
@@ -264,6 +266,26 @@ class SweepRunner {
     Share<kPairs, kThreads>(seat, [&](int turn, int k) NDFFT_INLINE_LAMBDA {
       target.Store(k, weigh(k, Scale(low[turn])));
       target.Store(kPoints - k, weigh(kPoints - k, Scale(high[turn])));
+    });
+  }
+
+  // Neighbouring entries come from the two ends of the line. Stored from there,
+  // each sector would be written four times.
+  NDFFT_INLINE void StoreWoven() {
+    SendNatural<kLast, true>();
+    const Seat seat = Dft::template MySeat<false>();
+    const auto* points = reinterpret_cast<const Real*>(NaturalRow(seat));
+    Value pairs[(kPoints + kThreads - 1) / kThreads];
+    Share<kPoints, kThreads>(seat, [&](int turn, int j) NDFFT_INLINE_LAMBDA {
+      pairs[turn] = {Read<Space::kShared>(points + j),
+                     Read<Space::kShared>(points + (2 * kPoints - 1 - j))};
+    });
+    AwaitReaders<kSweep.target.space>();
+    const Line<Index> line = LineAt(seat);
+    if (!line.exists) return;
+    const To target(job_.sweep.target, job_.pointers, line.offsets);
+    Share<kPoints, kThreads>(seat, [&](int turn, int j) NDFFT_INLINE_LAMBDA {
+      target.StoreWoven(j, Scale(pairs[turn]));
     });
   }
 

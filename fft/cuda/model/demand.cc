@@ -44,7 +44,8 @@ int64_t ThreadsInARow(const TiledPort& port, const SweepShape& shape) {
 void AddPort(const TiledPort& port, double line_bytes, bool stores,
              const SweepShape& shape, int point_bytes, Demand& demand) {
   const PortConfig& config = port.config;
-  const int width = config.element.bytes() * (config.paired ? 2 : 1);
+  const int width =
+      config.element.bytes() * (config.paired || config.woven ? 2 : 1);
   const double accesses = line_bytes * shape.lines / width;
   demand.instructions += accesses * PortInstructions(config) / kWarp;
   if (config.chirp) demand.wavefronts += accesses * point_bytes / kLineBytes;

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstdlib>
+#include <optional>
 
 #include "absl/types/span.h"
 
@@ -64,6 +65,9 @@ PortConfig Classify(const Port& port, const Approach& approach) {
   const bool unit = memory.stride == 1 && (element.parts != Parts::kPlanar ||
                                            memory.imag_stride == 1);
   const int reach = Reach(placement, approach.points);
+  const bool pairs =
+      approach.in_pairs && memory.alignment >= 2 * element.bytes();
+  const std::optional<internal::Weave> weave = FindWeave(port);
   PortConfig config = {.element = element,
                        .space = approach.space,
                        .stride = approach.space == Space::kShared
@@ -71,8 +75,9 @@ PortConfig Classify(const Port& port, const Approach& approach) {
                                      : (unit ? 1 : 0),
                        .reach = reach,
                        .across = approach.across,
-                       .paired = approach.in_pairs && KeepsPairs(port) &&
-                                 memory.alignment >= 2 * element.bytes(),
+                       .paired = pairs && KeepsPairs(port),
+                       .woven = pairs && approach.stores && !approach.across &&
+                                weave && 2 * weave->pairs() == approach.points,
                        .split = step > 1,
                        .mirrored = mirror != 0,
                        .framed = framed,

@@ -14,6 +14,7 @@ namespace ndfft::gpu {
 struct Approach {
   int64_t points = 1;
   Space space = Space::kGlobal;
+  bool stores = false;
   bool across = false;
   // Whether they take real points in pairs, and every line starts on a pair.
   bool in_pairs = false;

@@ -89,6 +89,7 @@ TiledPort Describe(const Side& end, const Loops& loops, const Loops& outer,
   const Approach approach = {
       .points = end.points(),
       .space = SpaceOf(port, chained),
+      .stores = !end.is_source,
       .across = end.IsAcross(all),
       .in_pairs = end.packed() && end.Alignment(all) >= pair_bytes};
   TiledPort tiled = {.config = Classify(port, approach),
@@ -105,7 +106,8 @@ TiledPort Describe(const Side& end, const Loops& loops, const Loops& outer,
         {2, {.source = PointDistance(port), .target = PointDistance(port)}});
   } else {
     tiled.spacing = end.PointDistance();
-    if (end.packed() && tiled.spacing != kFar) tiled.spacing *= 2;
+    if (end.packed() && !tiled.config.woven && tiled.spacing != kFar)
+      tiled.spacing *= 2;
   }
   tiled.alignment = end.Alignment(all);
   return tiled;
