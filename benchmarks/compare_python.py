@@ -72,9 +72,9 @@ def against_torch(row: Row) -> Times:
         leaves = [x.detach().requires_grad_() for x in inputs]
         gradients = transform(*inputs)  # Any values will do, in the result's own layout.
         return (
-            gpu_peers.microseconds(lambda: transform(*inputs), calls=10),
+            gpu_peers.microseconds(lambda: transform(*inputs)),
             gpu_peers.microseconds(
-                lambda: torch.autograd.grad(transform(*leaves), leaves, gradients), calls=10
+                lambda: torch.autograd.grad(transform(*leaves), leaves, gradients)
             ),
         )
 

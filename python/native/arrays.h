@@ -50,8 +50,8 @@ class CallSite {
   const Stream& stream() const { return stream_; }
 
   // Views an array that the caller keeps alive. It is the tuple (type, buffer),
-  // or (type, address, shape, strides in elements). Raises BufferError for a
-  // buffer whose elements are not aligned.
+  // or (type, address, shape, strides in elements or () for row-major). Raises
+  // BufferError for a buffer whose elements are not aligned.
   Tensor Borrow(nanobind::handle array) const;
 
   // As RaiseIfError, but with the allocator's own exception if it raised one.

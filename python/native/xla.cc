@@ -43,8 +43,10 @@ class XlaAllocator : public Allocator {
   explicit XlaAllocator(ffi::ScratchAllocator& scratch) : scratch_(scratch) {}
 
   absl::StatusOr<void*> Allocate(size_t bytes, StreamId) override {
-    const std::optional<void*> block = scratch_.Allocate(bytes, kAlignment);
-    if (block) return *block;
+    // XLA refuses to promise an alignment of more than 16 bytes.
+    size_t room = bytes + kAlignment;
+    std::optional<void*> block = scratch_.Allocate(room);
+    if (block) return std::align(kAlignment, bytes, *block, room);
     return absl::ResourceExhaustedError(
         "XLA has no memory for ndfft's scratch");
   }

@@ -31,15 +31,20 @@ class Operation(NamedTuple):
     lengths: Ints = ()  # For a short-time transform, the frame's length and the hop.
     modes: Ints = ()
 
-    @property
-    def windowed(self) -> bool:
-        """Whether the second operand is a window, which has no batch and no gradient."""
-        return self.words.startswith(("stft", "istft", "power"))
 
-    @property
-    def planar(self) -> bool:
-        """Whether complex values are two real arrays, which then fill one slot together."""
-        return self.words.endswith("planar")
+def is_windowed(operation: Operation) -> bool:
+    """Whether the second operand is a window, which has no batch and no gradient."""
+    return operation.words.startswith(("stft", "istft", "power"))
+
+
+def is_planar(operation: Operation) -> bool:
+    """Whether complex values are two real arrays, which then fill one slot together."""
+    return operation.words.endswith("planar")
+
+
+def is_power(operation: Operation) -> bool:
+    """Whether it is a power spectrogram, the one operator that is not linear."""
+    return operation.words.startswith("power")
 
 
 class Call(NamedTuple):
@@ -56,11 +61,13 @@ class Call(NamedTuple):
     shape: Ints
     dtype: str
 
-    def spectra(self, dtype: str) -> "Call":
-        """For a power spectrogram, the call whose squared magnitudes it is."""
-        words, axes, lengths, modes = self.operation
-        operation = Operation(words.replace("power", "stft"), axes, lengths, modes)
-        return Call(operation, 0, self.shape, dtype)
+
+def spectra_call(power: Call, dtype: str) -> Call:
+    """Returns the call whose squared magnitudes `power` computes."""
+    words, axes, lengths, modes = power.operation
+    return Call(
+        Operation(words.replace("power", "stft"), axes, lengths, modes), 0, power.shape, dtype
+    )
 
 
 def gradient_call(
@@ -95,7 +102,7 @@ def resolve(
     rules: TypeRules,
 ) -> Call:
     operation, shape, is_complex = describe(*specs, *arguments)
-    typed = specs[:1] if operation.windowed else specs
+    typed = specs[:1] if is_windowed(operation) else specs
     dtype = _result_type([name for _, name in typed], is_complex, precision, rules)
     return Call(operation, 0, shape, dtype)
 

@@ -11,7 +11,7 @@ from jax.extend.core import Primitive
 from jax.interpreters import ad, batching, mlir
 
 from ndfft import _native
-from ndfft._calls import Call, gradient_call
+from ndfft._calls import Call, gradient_call, is_power, is_windowed, spectra_call
 from ndfft.jax import _sharding
 
 jax.ffi.register_ffi_target("ndfft", _native.xla_cpu_handler, platform="cpu")
@@ -59,12 +59,12 @@ def _lower(context: Any, *inputs: Any, call: Call) -> Any:
 
 def _jvp(primals: Any, tangents: Any, *, call: Call) -> tuple[jax.Array, jax.Array]:
     moved = [i for i, tangent in enumerate(tangents) if type(tangent) is not ad.Zero]
-    if call.operation.windowed and 1 in moved:
+    if is_windowed(call.operation) and 1 in moved:
         raise NotImplementedError("ndfft has no derivative by the window: stop its gradient")
     result = apply(call, *primals)
-    if call.operation.words.startswith("power"):  # The one operator that is not linear.
+    if is_power(call.operation):
         wide = "float64" in (call.dtype, primals[0].real.dtype.name)
-        stft = call.spectra("complex128" if wide else "complex64")
+        stft = spectra_call(call, "complex128" if wide else "complex64")
         product = apply(stft, *primals).conj() * apply(stft, tangents[0], primals[1])
         return result, (2 * product.real).astype(result.dtype)
     terms = [apply(call, *primals[:i], tangents[i], *primals[i + 1 :]) for i in moved]
@@ -89,9 +89,9 @@ def _batch(inputs: Any, dims: Any, *, call: Call) -> tuple[jax.Array, int]:
         for x, dim in zip(inputs, dims, strict=True)
     ]
     # An operand with an extent of 1 is broadcast, but an output's gradient or a signal is not.
-    if call.target != 0 or call.operation.windowed:
+    if call.target != 0 or is_windowed(call.operation):
         first = jnp.broadcast_to(first, (size, *first.shape[1:]))
-    if call.operation.windowed:
+    if is_windowed(call.operation):
         if dims[1] is not None:
             return jax.lax.map(lambda pair: apply(call, *pair), (first, rest[0])), 0
         rest = [inputs[1]]

@@ -7,7 +7,7 @@ import jax
 from jax.experimental.custom_partitioning import SdyShardingRule, custom_partitioning
 from jax.sharding import AbstractMesh, NamedSharding, PartitionSpec
 
-from ndfft._calls import Call, Ints
+from ndfft._calls import Call, Ints, is_windowed
 
 # For each dimension of an array, the batch dimension that it follows, if any.
 Layout = list[int | None]
@@ -16,7 +16,7 @@ Layout = list[int | None]
 def _layouts(call: Call, inputs: Sequence[Any]) -> list[Layout]:
     """Those of the inputs, then the result's. A broadcast dimension follows none."""
     shapes: list[Ints] = [*(x.shape for x in inputs), call.shape]
-    if call.operation.windowed:
+    if is_windowed(call.operation):
         shapes[1] = (1,)
         batch = list(range(min(len(shapes[0]), len(call.shape)) - 1))
     else:

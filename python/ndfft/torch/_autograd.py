@@ -10,7 +10,15 @@ import torch
 from torch import Tensor
 from torch.autograd import forward_ad
 
-from ndfft._calls import Call, Operation, gradient_call
+from ndfft._calls import (
+    Call,
+    Operation,
+    gradient_call,
+    is_planar,
+    is_power,
+    is_windowed,
+    spectra_call,
+)
 from ndfft.torch._launch import DTYPES, TYPE_NAMES, launch
 
 PLAIN_TYPES = (Tensor, torch.nn.Parameter)
@@ -18,18 +26,18 @@ PLAIN_TYPES = (Tensor, torch.nn.Parameter)
 
 def apply(call: Call, first: Tensor, second: Tensor | None = None, threads: int = 0) -> Tensor:
     if torch.compiler.is_compiling():
-        if call.operation.words.startswith("power") and is_tracked(first, second):
+        if is_power(call.operation) and is_tracked(first, second):
             return _power_by_parts(call, first, second)
         return _dispatch(call, first, second)
     if not is_tracked(first, second):
         return _run(call, first, second, threads)
-    if call.operation.words.startswith("power"):
+    if is_power(call.operation):
         return _power_by_parts(call, first, second)
     if torch._C._are_functorch_transforms_active():
         return _Transformable.apply(call, first, second)
     if torch._C._is_tracing():  # TorchScript cannot save a Function.
         return _dispatch(call, first, second)
-    return _apply_differentiable(call, first, second)
+    return _Differentiable.apply(call, first, second)
 
 
 def is_tracked(first: Tensor, second: Tensor | None) -> bool:
@@ -58,9 +66,8 @@ def _run(call: Call, first: Tensor, second: Tensor | None, threads: int = 0) -> 
 
 
 def _power_by_parts(call: Call, signal: Tensor, window: Tensor | None) -> Tensor:
-    """The one operator that is not linear."""
     wide = call.dtype == "float64" or signal.dtype in (torch.float64, torch.complex128)
-    spectra = apply(call.spectra("complex128" if wide else "complex64"), signal, window)
+    spectra = apply(spectra_call(call, "complex128" if wide else "complex64"), signal, window)
     return torch.view_as_real(spectra).square().sum(-1).to(DTYPES[call.dtype])
 
 
@@ -70,13 +77,13 @@ def _save(ctx: Any, call: Call, first: Tensor, second: Tensor | None) -> None:
     ctx.specs = [(first.shape, TYPE_NAMES[first.dtype])]
     if second is not None:
         ctx.specs.append((second.shape, TYPE_NAMES[second.dtype]))
-        if not call.operation.planar:
+        if not is_planar(call.operation):
             ctx.save_for_backward(first if second.requires_grad else None, second)
 
 
 def _gradients(ctx: Any, gradient: Tensor, wanted: tuple[bool, ...]) -> list[Tensor | None]:
     call, specs = ctx.call, ctx.specs
-    if call.operation.planar:
+    if is_planar(call.operation):
         shape, dtype = specs[0]
         planes = gradient.unbind() if gradient.dim() > len(shape) else (gradient,)
         stacked = (2, *shape) if len(specs) == 2 else shape
@@ -100,14 +107,14 @@ def _batch(
         return x.expand(size, *x.shape) if dim is None else x.movedim(dim, 0)
 
     operation, target, shape, dtype = call
-    stacked = operation.planar and len(shape) > first.dim() - (dims[0] is not None)
+    stacked = is_planar(operation) and len(shape) > first.dim() - (dims[0] is not None)
     first = in_front(first, dims[0])
-    if second is not None and operation.windowed and dims[1] is not None:
+    if second is not None and is_windowed(operation) and dims[1] is not None:
         pairs = zip(first, in_front(second, dims[1]), strict=True)
         return torch.stack([apply(call, *pair) for pair in pairs]), 0
-    if second is not None and not operation.windowed:
+    if second is not None and not is_windowed(operation):
         # A filter with an extent of 1 is transformed once.
-        shared = dims[1] is None and not operation.planar
+        shared = dims[1] is None and not is_planar(operation)
         second = second.unsqueeze(0) if shared else in_front(second, dims[1])
     shape = (2, size, *shape[1:]) if stacked else (size, *shape)
     return apply(Call(operation, target, shape, dtype), first, second), int(stacked)
@@ -133,19 +140,15 @@ class _Differentiable(torch.autograd.Function):
         if len(ctx.specs) == 1:
             return apply(call, d_first)
         first, second = ctx.saved_tensors
-        if call.operation.planar:
+        if is_planar(call.operation):
             pairs = ((first, d_first), (second, d_second))
             return apply(call, *[torch.zeros_like(x) if d is None else d for x, d in pairs])
         if d_second is None:
             return apply(call, d_first, second)
-        if call.operation.windowed:
+        if is_windowed(call.operation):
             raise RuntimeError("ndfft has no derivative by the window")
         term = apply(call, first, d_second)
         return term if d_first is None else term + apply(call, d_first, second)
-
-
-# Past Function.apply, whose own work is all for torch.func.
-_apply_differentiable = super(torch.autograd.Function, _Differentiable).apply
 
 
 def _prepare(ctx: Any, call: Call, first: Tensor, second: Tensor | None) -> None:

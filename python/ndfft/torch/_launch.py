@@ -7,7 +7,7 @@ from torch import Tensor
 
 from ndfft import _native
 from ndfft._arrays import READABLE
-from ndfft._calls import Call
+from ndfft._calls import Call, is_planar
 
 DTYPES = {name: getattr(torch, name) for name in READABLE}
 TYPE_NAMES = {dtype: name for name, dtype in DTYPES.items()}
@@ -16,6 +16,15 @@ TYPE_NAMES = {dtype: name for name, dtype in DTYPES.items()}
 def _allocate(ordinal: int, size: int) -> tuple[Tensor, int]:
     scratch = torch.empty(size, dtype=torch.uint8, device=ordinal)
     return scratch, scratch.data_ptr()
+
+
+def place_of(x: Tensor, threads: int = 0) -> Any:
+    if x.is_cuda:
+        ordinal = x.get_device()
+        return ordinal, torch._C._cuda_getCurrentRawStream(ordinal), _allocate
+    if x.is_cpu:
+        return threads or torch.get_num_threads()
+    raise RuntimeError(f"ndfft runs on the CPU and on CUDA, not on {x.device}")
 
 
 def _describe(x: Tensor) -> tuple[Any, ...]:
@@ -27,17 +36,10 @@ def launch(
 ) -> Tensor:
     """Planar results are stacked: the call's shape then has one dimension more than `first`."""
     operation, target, shape, dtype = call
-    place: Any
-    if first.is_cuda:
-        ordinal = first.get_device()
-        place = (ordinal, torch._C._cuda_getCurrentRawStream(ordinal), _allocate)
-    elif first.is_cpu:
-        place = threads or torch.get_num_threads()
-    else:
-        raise RuntimeError(f"ndfft runs on the CPU and on CUDA, not on {first.device}")
+    place = place_of(first, threads)
     if out is None:
         out = first.new_empty(*shape, dtype=DTYPES[dtype])  # A tuple takes longer to parse.
-    stacked = len(shape) > first.dim() and operation.planar
+    stacked = len(shape) > first.dim() and is_planar(operation)
     outputs = map(_describe, out) if stacked else (_describe(out),)
     if second is None:
         _native.execute(operation, target, place, False, 1 + stacked, _describe(first), *outputs)
