@@ -78,15 +78,23 @@ TEST(GpuChipTest, RandomTransformsFitEveryGpu) {
   }
 }
 
-// Its last pass fits between dense arrays, but not into this output.
+// Some of its passes fit between dense arrays, but not in such an output.
 TEST(GpuChipTest, APassFitsTheMemoryThatItGets) {
+  const internal::Shape shape = {5630, 10, 3, 64};
   Transform t = {.axes = {{0, 5630}, {1, 10}, {3, 64}},
-                 .input = testing::Dense({5630, 10, 3, 64}),
-                 .output = testing::Dense({5630, 10, 3, 64})};
-  for (const int64_t step : {2, 3}) {
-    for (int64_t& stride : t.output.strides) stride *= step;
-    for (const GpuLimits& limits : kGpus) ExpectShapes(t, limits);
-  }
+                 .input = testing::Dense(shape),
+                 .output = testing::Dense(shape)};
+  std::vector<int> order = {0, 1, 2, 3};
+  do {
+    for (int stepped = 0; stepped < 16 && !HasFailure(); ++stepped) {
+      int64_t stride = 1;
+      for (const int dim : order) {
+        t.output.strides[dim] = stride *= 1 + (stepped >> dim & 1);
+        stride *= shape[dim];
+      }
+      ExpectShapes(t, kA100);
+    }
+  } while (std::ranges::next_permutation(order).found);
 }
 
 }  // namespace
