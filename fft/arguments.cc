@@ -8,6 +8,7 @@
 #include <string_view>
 #include <utility>
 
+#include "absl/algorithm/container.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/str_format.h"
@@ -152,6 +153,29 @@ absl::StatusOr<Precision> ResultPrecision(const Operand& first,
     return Invalid("precision is %v, but must be a real floating type", *asked);
   }
   return ElementOf(*asked).precision;
+}
+
+absl::Status OperandPair::Breaks(std::string_view rule) const {
+  return Invalid("%s is %s and %s is %s, but %s", first_name, Describe(first),
+                 second_name, Describe(second), rule);
+}
+
+absl::StatusOr<Dims> OperandPair::Broadcast(DimSpan axes) const {
+  if (first.shape.size() != second.shape.size()) {
+    return Breaks("they must have one rank");
+  }
+  Dims shape = first.shape;
+  for (int dim = 0; dim < std::ssize(shape); ++dim) {
+    const int64_t other = second.shape[dim];
+    if (other == 1 || absl::c_linear_search(axes, dim)) continue;
+    if (shape[dim] != 1 && shape[dim] != other) {
+      return Breaks(absl::StrFormat(
+          "along batch dimension %d their extents must be equal, or one 1",
+          dim));
+    }
+    shape[dim] = other;
+  }
+  return shape;
 }
 
 double ScaleOf(FftNorm norm, bool inverse, double points) {

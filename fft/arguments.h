@@ -30,6 +30,21 @@ absl::StatusOr<Dims> AxesOrLast(DimSpan axes, int64_t default_count,
 absl::StatusOr<Precision> ResultPrecision(const Operand& first,
                                           std::optional<DType> asked);
 
+// Two operands, and what messages call them.
+struct OperandPair {
+  std::string_view first_name;
+  const Operand& first;
+  std::string_view second_name;
+  const Operand& second;
+
+  // InvalidArgument that names both, and the rule that they break.
+  absl::Status Breaks(std::string_view rule) const;
+
+  // Their common shape, with the extents of `first` along `axes`, or
+  // InvalidArgument if they do not broadcast along the other dimensions.
+  absl::StatusOr<Dims> Broadcast(DimSpan axes) const;
+};
+
 // The factor that `norm` gives a transform of so many points.
 double ScaleOf(FftNorm norm, bool inverse, double points);
 

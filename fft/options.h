@@ -92,8 +92,9 @@ struct ExecuteOptions {
   // If empty, scratch comes from the stream's allocator.
   absl::Span<std::byte> workspace = {};
 
-  // Allows the call to use the first operand as scratch, unless that overlaps
-  // itself. It then needs only overwriting_workspace_bytes().
+  // Allows the call to use the first operand as scratch, unless that is
+  // read-only or overlaps itself or the output. It then needs only
+  // overwriting_workspace_bytes().
   bool overwrite_input = false;
 };
 

@@ -21,43 +21,26 @@
 namespace ndfft {
 namespace {
 
-using internal::Axis;
 using internal::Operand;
 using internal::Parts;
 using internal::Transform;
 
-absl::Status Mismatch(const Operand& a, const Operand& b,
-                      const std::string& rule) {
-  return internal::Invalid("a is %s and b is %s, but %s", Describe(a),
-                           Describe(b), rule);
-}
-
-absl::Status CheckOperands(const Operand& a, const Operand& b, DimSpan axes,
-                           ConvolveMode mode) {
-  if (a.shape.size() != b.shape.size()) {
-    return Mismatch(a, b, "they must have one rank");
-  }
+absl::Status CheckAxes(const internal::OperandPair& pair, DimSpan axes,
+                       ConvolveMode mode) {
   bool a_covers = true;
   bool b_covers = true;
-  for (int dim = 0; dim < std::ssize(a.shape); ++dim) {
-    const int64_t n = a.shape[dim];
-    const int64_t m = b.shape[dim];
-    const bool is_axis = absl::c_linear_search(axes, dim);
-    if (is_axis && (n == 0 || m == 0)) {
-      return Mismatch(a, b, absl::StrCat("axis ", dim, " must not be empty"));
+  for (const int64_t dim : axes) {
+    const int64_t n = pair.first.shape[dim];
+    const int64_t m = pair.second.shape[dim];
+    if (n == 0 || m == 0) {
+      return pair.Breaks(absl::StrCat("axis ", dim, " must not be empty"));
     }
-    if (n == m || n == 1 || m == 1) continue;
-    if (!is_axis) {
-      return Mismatch(a, b,
-                      absl::StrCat("along batch dimension ", dim,
-                                   " their extents must be equal, or one 1"));
-    }
-    (n < m ? a_covers : b_covers) = false;
+    if (n != m && n != 1 && m != 1) (n < m ? a_covers : b_covers) = false;
   }
   if (mode == ConvolveMode::kValid && !a_covers && !b_covers) {
-    return Mismatch(a, b,
-                    "kValid needs one to be at least as large as the other "
-                    "along every axis");
+    return pair.Breaks(
+        "kValid needs one to be at least as large as the other along every "
+        "axis");
   }
   return absl::OkStatus();
 }
@@ -90,17 +73,15 @@ absl::StatusOr<Transform> Resolve(Operand a, Operand b, ConvolveKind kind,
       internal::AxesOrLast(options.axes, std::ssize(a.shape), a.shape));
   NDFFT_RETURN_IF_ERROR(
       internal::CheckEnum(options.mode, ConvolveMode::kValid, "mode"));
-  NDFFT_RETURN_IF_ERROR(CheckOperands(a, b, axes, options.mode));
+  const internal::OperandPair pair = {"a", a, "b", b};
+  NDFFT_ASSIGN_OR_RETURN(Dims shape, pair.Broadcast(axes));
+  NDFFT_RETURN_IF_ERROR(CheckAxes(pair, axes, options.mode));
   NDFFT_ASSIGN_OR_RETURN(const internal::Precision precision,
                          ResultPrecision(a, options.precision));
   const bool real =
       a.element.parts == Parts::kReal && b.element.parts == Parts::kReal;
   Transform transform = {.domain = real ? internal::Domain::kRealToComplex
                                         : internal::Domain::kComplex};
-  Dims shape = a.shape;
-  for (size_t dim = 0; dim < shape.size(); ++dim) {
-    if (shape[dim] == 1) shape[dim] = b.shape[dim];
-  }
   absl::c_sort(axes);
   for (const int64_t dim : axes) {
     NDFFT_ASSIGN_OR_RETURN(

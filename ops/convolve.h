@@ -38,7 +38,8 @@ struct ConvolveOptions {
 // every mode. For kValid, one operand must be at least as large as the other
 // along every axis where neither has extent 1.
 //
-// Returns InvalidArgument if those rules are broken or an axis is empty, and
+// Returns InvalidArgument if those rules are broken, if an axis is empty, or if
+// a result would reach 2^32 along an axis that needs a transform, and
 // otherwise the errors of OperatorPlan. Thread-safe. Uses the plan cache.
 absl::StatusOr<Tensor> Convolve(const Tensor& a, const Tensor& b,
                                 const ConvolveOptions& options = {});

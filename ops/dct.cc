@@ -64,9 +64,8 @@ absl::StatusOr<Transform> ResolveDct(Operand input, DctKind kind,
   for (const internal::Axis& axis : transform.axes) {
     if (axis.length + extension == 0 || axis.length > kLongestCosine) {
       return Invalid(
-          "the length of axis %d is %d, but for a %s of type %d it must be "
-          "from "
-          "%d to 2^31 - 2",
+          "the length of axis %d is %d, but a %s of type %d needs %d to 2^31 - "
+          "2",
           axis.dim, axis.length, cosine.sine ? "DST" : "DCT", options.type,
           extension < 0 ? 2 : 1);
     }

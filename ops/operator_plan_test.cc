@@ -2,6 +2,7 @@
 
 #include "ndfft/fft/operator_plan.h"
 
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -156,6 +157,45 @@ TEST_P(OperatorPlanTest, AnInputThatOverlapsItselfSavesNoScratch) {
   EXPECT_EQ(plan.overwriting_workspace_bytes(), plan.workspace_bytes());
 }
 
+TEST_P(OperatorPlanTest, AnInputThatStaysInUseNeedsTheWholeWorkspace) {
+  RunOnce([](Trial& trial) {
+    const Tensor x = Draw(trial, kC64, {1 << 20, 1});
+    const NdFftPlan plan = *NdFftPlan::Create(x, kComplexForward, {{0}});
+    const Tensor room = *Tensor::Empty(trial.stream, kU8, {256});
+    EXPECT_THAT(plan.ExecuteInto(
+                    x, x, {{static_cast<std::byte*>(room.data()), 256}, true}),
+                IsInvalid("workspace has 256 bytes"));
+  });
+}
+
+// The other axis is split, so its last pass cannot work in place.
+TEST_P(OperatorPlanTest, APaddedInverseOfOneBinRunsOnACopy) {
+  RunOnce([](Trial& trial) {
+    const Tensor bins = Draw(trial, kC64, {1 << 20, 1});
+    const Tensor reals = *bins.AsReal()->Reshape({-1, 2})->Slice(1, 0, 1);
+    const NdFftPlan plan =
+        *NdFftPlan::Create(bins.device(), bins.spec(), kRealInverse,
+                           {.lengths = {1 << 20, 1}}, reals.strides());
+    const HostArray expected = *ReadBack(*plan.Execute(bins));
+    NDFFT_ASSERT_OK(plan.ExecuteInto(bins, reals));
+    EXPECT_THAT(reals, IsCloseTo(expected, 1e-6));
+  });
+}
+
+TEST_P(OperatorPlanTest, ASummedGradientKeepsAnInfinity) {
+  RunOnce([](Trial& trial) {
+    std::vector<float> values(40, 1);
+    const Tensor ones = *Tensor::FromHost(trial.stream, {40}, values);
+    values[0] = HUGE_VALF;
+    const Tensor a = *Tensor::FromHost(trial.stream, {40}, values);
+    const Tensor b = *ones.Slice(0, 0, 1);
+    const ConvolvePlan plan = *ConvolvePlan::Create(
+        a.device(), a.spec(), b.spec(), ConvolveKind::kConvolve);
+    EXPECT_THAT(*plan.Gradient(1, ones, a, b)->ToHost<float>(),
+                ElementsAre(HUGE_VALF));
+  });
+}
+
 TEST_P(OperatorPlanTest, AFilterAlongAShortAxisIsOnePass) {
   NDFFT_ASSERT_OK_AND_ASSIGN(
       const SpectralFilterPlan plan,
@@ -205,6 +245,16 @@ TEST_P(ScratchTest, OfABroadcastGradientDoesNotGrowWithTheBatch) {
   ExpectScratchStopsGrowing([&](int64_t scale) {
     return gradient(SpectralFilterPlan::Create(
         device(), {kF32, {scale * 4096, 4096}}, {kC64, {1, 2049}}, {{1}}));
+  });
+  // The batch is an axis, along which the second operand is flat.
+  ExpectScratchStopsGrowing([&](int64_t scale) {
+    return gradient(
+        ConvolvePlan::Create(device(), {kF32, {scale * 1024, 16384}},
+                             {kF32, {1, 255}}, ConvolveKind::kConvolve));
+  });
+  ExpectScratchStopsGrowing([&](int64_t scale) {
+    return gradient(SpectralFilterPlan::Create(
+        device(), {kF32, {scale * 256, 256, 256}}, {kC64, {1, 256, 129}}));
   });
 }
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <string>
 #include <utility>
 
 #include "absl/status/status.h"
@@ -24,38 +23,22 @@ using internal::Operand;
 using internal::Parts;
 using internal::Transform;
 
-absl::Status Mismatch(const Operand& x, const Operand& response,
-                      const std::string& rule) {
-  return internal::Invalid("x is %s and response is %s, but %s", Describe(x),
-                           Describe(response), rule);
-}
-
 // `spectrum` is the transform of x.
 absl::StatusOr<Dims> OutputShape(const Transform& spectrum,
                                  const Operand& response) {
-  const Operand& x = spectrum.input;
-  if (x.shape.size() != response.shape.size()) {
-    return Mismatch(x, response, "they must have one rank");
-  }
-  Dims shape = x.shape;
-  for (int dim = 0; dim < std::ssize(shape); ++dim) {
-    const int64_t own = spectrum.output.shape[dim];
-    const int64_t given = response.shape[dim];
-    const auto* axis = std::ranges::find(spectrum.axes, dim, &Axis::dim);
-    if (axis != spectrum.axes.end()) {
-      shape[dim] = std::min(shape[dim], axis->length);
-      if (given == own || given == 1) continue;
-      return Mismatch(
-          x, response,
-          absl::StrCat("along axis ", dim, " the response must have ", own,
-                       " bins, or 1"));
+  const internal::OperandPair pair = {"x", spectrum.input, "response",
+                                      response};
+  Dims axes;
+  for (const Axis& axis : spectrum.axes) axes.push_back(axis.dim);
+  NDFFT_ASSIGN_OR_RETURN(Dims shape, pair.Broadcast(axes));
+  for (const Axis& axis : spectrum.axes) {
+    const int64_t bins = spectrum.output.shape[axis.dim];
+    if (response.shape[axis.dim] != bins && response.shape[axis.dim] != 1) {
+      return pair.Breaks(absl::StrCat("along axis ", axis.dim,
+                                      " the response must have ", bins,
+                                      " bins, or 1"));
     }
-    if (given != own && given != 1 && own != 1) {
-      return Mismatch(x, response,
-                      absl::StrCat("along batch dimension ", dim,
-                                   " their extents must be equal, or one 1"));
-    }
-    if (own == 1) shape[dim] = given;
+    shape[axis.dim] = std::min(shape[axis.dim], axis.length);
   }
   return shape;
 }

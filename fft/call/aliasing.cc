@@ -96,12 +96,14 @@ bool IsPaddedInPlace(const Transform& transform, Planes input, Planes output) {
   const Tensor& real = (forward ? input : output).first;
   const Tensor& bins = (forward ? output : input).first;
   const Axis& halved = transform.axes.back();
-  bool padded =
-      IsComplex(bins.dtype()) && RealDType(bins.dtype()) == real.dtype() &&
-      HasDistinctElements(bins.spec()) &&
-      real.shape()[halved.dim] == halved.length &&
-      bins.shape()[halved.dim] == halved.length / 2 + 1 &&
-      real.strides()[halved.dim] == 1 && bins.strides()[halved.dim] == 1;
+  // The planner drops a halved axis of one point, and so its lines.
+  bool padded = halved.length > 1 && IsComplex(bins.dtype()) &&
+                RealDType(bins.dtype()) == real.dtype() &&
+                HasDistinctElements(bins.spec()) &&
+                real.shape()[halved.dim] == halved.length &&
+                bins.shape()[halved.dim] == halved.length / 2 + 1 &&
+                real.strides()[halved.dim] == 1 &&
+                bins.strides()[halved.dim] == 1;
   for (int dim = 0; dim < real.rank(); ++dim) {
     const int64_t extent = real.shape()[dim];
     padded &= dim == halved.dim ||

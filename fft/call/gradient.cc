@@ -122,7 +122,7 @@ Transform ResponseGradient(Transform t, Filter filter, Slot wanted) {
   return t;
 }
 
-Transform WithAnyLayouts(const Transform& t, Slot wanted) {
+Transform Differentiated(const Transform& t, Slot wanted) {
   if (t.framing && !IsLinear(t)) return PowerGradient(t, *t.framing);
   if (!t.filter) return Adjoint(t);
   return t.filter->kind == Filter::Kind::kTaps
@@ -134,7 +134,7 @@ Transform WithAnyLayouts(const Transform& t, Slot wanted) {
 
 absl::StatusOr<Transform> GradientOf(const Transform& transform, int which) {
   NDFFT_RETURN_IF_ERROR(CheckHasGradient(transform, which));
-  Transform gradient = WithAnyLayouts(transform, SlotsOf(transform)[which]);
+  Transform gradient = Differentiated(transform, SlotsOf(transform)[which]);
   for (const Slot slot : SlotsOf(gradient)) {
     Operand& operand = OperandIn(gradient, slot);
     operand = RowMajorOperand(operand.element, operand.shape);

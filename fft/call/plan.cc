@@ -33,7 +33,7 @@ std::string_view NameOf(size_t which, Operands operands) {
   return operands.size() == 1 ? "input" : kNames[which];
 }
 
-bool IsReal(Element element) {
+bool HasOnePart(Element element) {
   return element.parts == Parts::kReal || element.parts == Parts::kPower;
 }
 
@@ -43,12 +43,37 @@ absl::Status CheckValues(Planes planes, const Operand& operand,
   NDFFT_RETURN_IF_ERROR(CheckPlanes(planes, name));
   const Element element = ElementOf(planes);
   if (element.precision == operand.element.precision &&
-      IsReal(element) == IsReal(operand.element) &&
+      HasOnePart(element) == HasOnePart(operand.element) &&
       planes.first.spec().shape == operand.shape) {
     return absl::OkStatus();
   }
   return Invalid("%s is %s, but the plan's is %s", name,
                  Describe(OperandOf(planes)), Describe(operand));
+}
+
+absl::Status CheckSize(absl::Span<std::byte> workspace,
+                       const Executable& executable) {
+  const size_t needed = executable.workspace_bytes();
+  if (workspace.empty() || workspace.size() >= needed) return absl::OkStatus();
+  return Invalid("workspace has %d bytes, but the plan needs %d",
+                 workspace.size(), needed);
+}
+
+absl::Status CheckPlace(absl::Span<std::byte> workspace, Operands operands,
+                        Planes output) {
+  if (workspace.empty()) return absl::OkStatus();
+  if (workspace.data() == nullptr ||
+      reinterpret_cast<uintptr_t>(workspace.data()) % Allocator::kAlignment !=
+          0) {
+    return Invalid("workspace is at %p, but must be memory aligned to %d bytes",
+                   workspace.data(), Allocator::kAlignment);
+  }
+  bool overlaps = Touches(workspace, output);
+  for (const Planes operand : operands) overlaps |= Touches(workspace, operand);
+  if (!overlaps) return absl::OkStatus();
+  return Invalid(
+      "workspace has %d bytes at %p, but must not overlap input or output",
+      workspace.size(), workspace.data());
 }
 
 bool OverlapsItself(const Operand& operand) {
@@ -105,12 +130,13 @@ Plan::Plan(Device device, Engine engine, Transform transform,
 absl::Status Plan::ExecuteInto(Operands operands, Planes output,
                                Room room) const {
   if (operands.size() != 1 || operands[0].imag != nullptr ||
-      output.imag != nullptr || room.input ||
+      output.imag != nullptr || room.overwrites_input ||
       !usual_call_.Matches(operands[0].first, output.first)) {
     return RunUnusual(operands, output, room);
   }
   if (!room.workspace.empty()) {
-    NDFFT_RETURN_IF_ERROR(CheckWorkspace(room, operands, output));
+    NDFFT_RETURN_IF_ERROR(CheckSize(room.workspace, *planned_));
+    NDFFT_RETURN_IF_ERROR(CheckPlace(room.workspace, operands, output));
   }
   const Tensor& input = operands[0].first;
   return Enqueue(*planned_, input.stream(),
@@ -194,34 +220,6 @@ absl::Status Plan::CheckOperands(Operands operands) const {
   return absl::OkStatus();
 }
 
-absl::Status Plan::CheckWorkspace(Room room, Operands operands,
-                                  Planes output) const {
-  const absl::Span<std::byte> workspace = room.workspace;
-  if (workspace.empty()) return absl::OkStatus();
-  size_t needed = planned_->workspace_bytes();
-  if (workspace.size() < needed && room.input) {
-    needed = Overwriting()->workspace_bytes();
-  }
-  if (workspace.size() < needed) {
-    return Invalid("workspace has %d bytes, but the plan needs %d",
-                   workspace.size(), needed);
-  }
-  if (workspace.data() == nullptr ||
-      reinterpret_cast<uintptr_t>(workspace.data()) % Allocator::kAlignment !=
-          0) {
-    return Invalid("workspace is at %p, but must be memory aligned to %d bytes",
-                   workspace.data(), Allocator::kAlignment);
-  }
-  bool overlaps = Touches(workspace, output);
-  for (const Planes operand : operands) overlaps |= Touches(workspace, operand);
-  if (overlaps) {
-    return Invalid(
-        "workspace has %d bytes at %p, but must not overlap input or output",
-        workspace.size(), workspace.data());
-  }
-  return absl::OkStatus();
-}
-
 absl::Status Plan::RunUnusual(Operands operands, Planes output,
                               Room room) const {
   NDFFT_RETURN_IF_ERROR(CheckOperands(operands));
@@ -230,10 +228,9 @@ absl::Status Plan::RunUnusual(Operands operands, Planes output,
                                         output.first, "output"));
   if (planned_ == nullptr) return absl::OkStatus();
   NDFFT_RETURN_IF_ERROR(CheckWritable(output));
+  NDFFT_RETURN_IF_ERROR(CheckPlace(room.workspace, operands, output));
   const Planes input = operands[0];
   const bool padded = IsPaddedInPlace(transform_, input, output);
-  room.input |= padded;
-  NDFFT_RETURN_IF_ERROR(CheckWorkspace(room, operands, output));
   for (size_t i = 0; i < operands.size(); ++i) {
     const bool in_place =
         i == 0 && (padded || IsInPlace(transform_, input, output));
@@ -241,9 +238,11 @@ absl::Status Plan::RunUnusual(Operands operands, Planes output,
       return RunOnCopy(operands, i, output, room);
     }
   }
-  room.input &= planned_->workspace_bytes() > room.workspace.size() &&
-                (padded || !Meet(input, output)) && IsWritable(input);
-  return RunApart(operands, output, room);
+  // A padded input is lost anyway. Any other that is the output stays in use.
+  const bool expendable = padded || (room.overwrites_input &&
+                                     !Meet(input, output) && IsWritable(input));
+  const bool is_short = room.workspace.size() < planned_->workspace_bytes();
+  return RunApart(operands, output, {room.workspace, expendable && is_short});
 }
 
 absl::Status Plan::RunOnCopy(Operands operands, size_t which, Planes output,
@@ -270,16 +269,20 @@ absl::Status Plan::RunApart(Operands operands, Planes output, Room room) const {
   if (HasLayouts(operands, transform_) &&
       HasLayout(output, transform_.output)) {
     // A capture must not compile, and works without overwriting.
-    const bool overwrites =
-        room.input && (overwriting_ != nullptr || !IsCapturing(stream));
-    return Enqueue(overwrites ? *Overwriting() : *planned_, stream, addresses,
-                   room.workspace);
+    const bool overwrites = room.overwrites_input &&
+                            (overwriting_ != nullptr || !IsCapturing(stream));
+    const Executable& executable = overwrites ? *Overwriting() : *planned_;
+    NDFFT_RETURN_IF_ERROR(CheckSize(room.workspace, executable));
+    return Enqueue(executable, stream, addresses, room.workspace);
+  }
+  if (!room.overwrites_input) {
+    NDFFT_RETURN_IF_ERROR(CheckSize(room.workspace, *planned_));
   }
   Transform variant = transform_;
   TakeLayouts(operands, variant);
   variant.output = OperandOf(output);
   if (!IsLinear(transform_)) variant.output.element = transform_.output.element;
-  variant.overwrites_input = room.input;
+  variant.overwrites_input = room.overwrites_input;
   NDFFT_ASSIGN_OR_RETURN(const std::shared_ptr<const Executable> executable,
                          variants_.Get(stream, engine_, variant));
   return Enqueue(*executable, stream, addresses, room.workspace);

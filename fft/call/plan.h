@@ -23,7 +23,7 @@ namespace ndfft::internal {
 // The memory that a call may use for scratch, as in ExecuteOptions.
 struct Room {
   absl::Span<std::byte> workspace = {};
-  bool input = false;
+  bool overwrites_input = false;
 };
 
 // What the copies of an OperatorPlan share: a transform compiled for its
@@ -56,8 +56,6 @@ class Plan {
 
  private:
   absl::Status CheckOperands(Operands operands) const;
-  absl::Status CheckWorkspace(Room room, Operands operands,
-                              Planes output) const;
   absl::Status RunUnusual(Operands operands, Planes output, Room room) const;
   absl::Status RunOnCopy(Operands operands, size_t which, Planes output,
                          Room room) const;

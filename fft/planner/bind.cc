@@ -1,6 +1,7 @@
 #include "ndfft/fft/planner/bind.h"
 
 #include <algorithm>
+#include <cassert>
 #include <cstdint>
 #include <cstdlib>
 #include <numeric>
@@ -249,7 +250,9 @@ Sum Binder::Bind(const Summands& summands, bool along_last) const {
     (loop.strides.target == 0 ? over : sum.points).push_back(loop);
   }
   SortBy(over, [](const Loop& loop) { return loop.strides.source; });
-  for (const Loop& loop : Merged(over)) sum.over = loop;
+  over = Merged(over);
+  assert(over.size() <= 1);
+  if (!over.empty()) sum.over = over[0];
   sum.points = Simplified(sum.points, {});
   if (along_last) {
     sum.points.insert(sum.points.begin(),

@@ -36,7 +36,7 @@ struct Convolution {
   bool real = false;
 };
 
-AxisJob::Side SideOf(int64_t length, int64_t entries, int64_t first = 0) {
+AxisJob::Side BandSide(int64_t length, int64_t entries, int64_t first = 0) {
   return {{.placement = Band(length, entries, first)}, entries};
 }
 
@@ -46,7 +46,7 @@ absl::StatusOr<View> AddSpectrum(Builder& builder, const View& taps,
                                  std::vector<ConvolvedAxis> axes,
                                  int64_t delay = 0) {
   for (auto& [job, factors] : axes) {
-    job.input = SideOf(job.lines.length, taps.shape()[job.dim], delay);
+    job.input = BandSide(job.lines.length, taps.shape()[job.dim], delay);
   }
   const Steps steps = ScheduleSpectrum(axes);
   NDFFT_ASSIGN_OR_RETURN(
@@ -71,10 +71,7 @@ absl::Status AddWhole(Builder builder, Convolution job) {
   if (Bulk(job.taps, job.axes) > Bulk(job.signal, job.axes)) {
     std::swap(job.signal, job.taps);
   }
-  const auto trimmed = [&](const View& view) {
-    return Trimmed(view, job.axes, &Axis::input_centered, /*halved=*/false);
-  };
-  Ends ends = {trimmed(job.signal), job.output};
+  Ends ends = {Trimmed(job.signal, job.axes), job.output};
   SortBy(job.axes,
          [&](const Axis& axis) { return Distance(ends.source, axis.dim); });
   std::vector<ConvolvedAxis> axes;
@@ -86,14 +83,15 @@ absl::Status AddWhole(Builder builder, Convolution job) {
     ConvolvedAxis& added = axes.emplace_back();
     added.job.dim = axis.dim;
     added.job.lines = lines;
-    added.job.input = SideOf(n, ends.source.shape()[axis.dim]);
+    added.job.input = BandSide(n, ends.source.shape()[axis.dim]);
     added.job.output =
-        SideOf(n, job.output.shape()[axis.dim], axis.output_first);
+        BandSide(n, job.output.shape()[axis.dim], axis.output_first);
     added.factors = builder.chip().Split(lines);
   }
   NDFFT_ASSIGN_OR_RETURN(
       ends.filter,
-      AddSpectrum(builder, trimmed(Distinct(job.taps, job.axes)), axes));
+      AddSpectrum(builder, Trimmed(Distinct(job.taps, job.axes), job.axes),
+                  axes));
   return builder.AddSteps(ScheduleConvolution(axes, job.output.is_real()),
                           ends);
 }
@@ -175,8 +173,8 @@ class Blocks {
     const int64_t kept =
         std::min(hop_, job_.output.shape()[dim_] - first * hop_);
     ConvolvedAxis axis = axis_;
-    axis.job.input = SideOf(length_, end - begin, begin - Start(first));
-    axis.job.output = SideOf(length_, kept, overlap_);
+    axis.job.input = BandSide(length_, end - begin, begin - Start(first));
+    axis.job.output = BandSide(length_, kept, overlap_);
     const Steps steps = ScheduleConvolution({axis}, job_.output.is_real());
     const View source = Unfolded(Sliced(job_.signal, dim_, begin, end - begin),
                                  dim_, count, hop_);
@@ -218,7 +216,8 @@ absl::Status AddUnsummed(const Builder& builder, const Convolution& job) {
 }
 
 // Cuts the output to the full result, and keeps the axes that need a transform.
-// Along the others an operand has one entry, so they are a broadcast product.
+// Along the others an operand has one entry, so they are a broadcast product,
+// or the output has, so they are a sum.
 Convolution Essentials(Convolution job, const Axes& axes) {
   for (Axis axis : axes) {
     const int dim = axis.dim;
@@ -231,6 +230,13 @@ Convolution Essentials(Convolution job, const Axes& axes) {
       job.signal = Sliced(job.signal, dim, first, kept);
     } else if (job.signal.shape()[dim] == 1) {
       job.taps = Sliced(job.taps, dim, first, kept);
+    } else if (kept == 1) {
+      const int64_t begin =
+          std::max<int64_t>(first + 1 - job.taps.shape()[dim], 0);
+      const int64_t end = std::min(first + 1, job.signal.shape()[dim]);
+      job.signal = Sliced(job.signal, dim, begin, end - begin);
+      job.taps =
+          Flipped(Sliced(job.taps, dim, first + 1 - end, end - begin), dim);
     } else {
       axis.output_first = first;
       axis.length = std::max(axis.length - first, first + kept);

@@ -117,8 +117,8 @@ Recipe RecipeFor(int64_t n, const Cosine& cosine) {
   return cosine.type == 3 ? TypeThree(n, cosine) : TypeFour(n, cosine.sine);
 }
 
-AxisJob::Side SideOf(int64_t length, const Runs& runs,
-                     const std::optional<Wave>& wave, int64_t entries) {
+AxisJob::Side WeightedSide(int64_t length, const Runs& runs,
+                           const std::optional<Wave>& wave, int64_t entries) {
   AxisJob::Side side = {{.placement = Within(length, runs, entries)}, entries};
   if (wave) {
     side.weights = {.memory = {.slot = Slot::kTable, .table = *wave},
@@ -136,8 +136,8 @@ Steps CosineSteps(const AxisJob& job, const Cosine& cosine, const Chip& chip) {
       .dim = job.dim,
       .domain = domain,
       .lines = job.lines,
-      .input = SideOf(length, input, input_wave, job.input.entries),
-      .output = SideOf(length, output, output_wave, job.output.entries),
+      .input = WeightedSide(length, input, input_wave, job.input.entries),
+      .output = WeightedSide(length, output, output_wave, job.output.entries),
       .real_edges = false};
   dft.lines.length = length;
   if (cosine.type == 1 && !cosine.sine) {

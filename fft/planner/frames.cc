@@ -70,9 +70,10 @@ class Framer {
       builder.AddZeros(Sliced(output_, dim_, covered_, samples_ - covered_));
     }
     const int64_t hop = framing_.hop;
-    const int64_t step =
-        std::max(2 * ((length_ + hop - 1) / hop),
-                 builder.chip().ChunkBytes() / FrameBytes(builder));
+    const int64_t step = std::max(
+        2 * ((length_ + hop - 1) / hop),
+        builder.chip().ChunkBytes() /
+            (FrameBytes(builder) + hop * BytesOf(builder.precision())));
     const int64_t whole = covered_ / hop / step - 1;
     if (whole < 1) return AddStretch(builder, StretchOf(0, covered_));
     NDFFT_RETURN_IF_ERROR(AddStretch(builder, StretchOf(0, step * hop)));

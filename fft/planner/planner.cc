@@ -29,15 +29,34 @@ Request RequestOf(const Transform& transform) {
 
 View TrimmedInput(const Transform& transform, Slot slot,
                   const Operand& operand) {
-  return Trimmed(ViewOf(slot, operand), transform.axes, &Axis::input_centered,
-                 transform.domain == Domain::kComplexToReal);
+  return Trimmed(ViewOf(slot, operand), transform.axes,
+                 transform.domain == Domain::kComplexToReal,
+                 &Axis::input_centered);
 }
 
 View TrimmedOutput(const Transform& transform) {
+  const bool halved = transform.domain == Domain::kRealToComplex &&
+                      !HasFilter(transform, Filter::Kind::kResponse);
   return Trimmed(ViewOf(Slot::kOutput, transform.output), transform.axes,
-                 &Axis::output_centered,
-                 transform.domain == Domain::kRealToComplex &&
-                     !HasFilter(transform, Filter::Kind::kResponse));
+                 halved, &Axis::output_centered);
+}
+
+// Along an axis where the response is flat, a DFT and its inverse cancel but
+// for their length. `a` and `b` are the two operands that are signals. The last
+// axis stays, as it may be the halved one.
+Request WithoutFlatAxes(Request request, const View& response, const View& a,
+                        const View& b) {
+  Axes kept;
+  for (const Axis& axis : request.axes) {
+    if (&axis != &request.axes.back() && response.shape()[axis.dim] == 1 &&
+        a.shape()[axis.dim] == b.shape()[axis.dim]) {
+      request.scale *= static_cast<double>(axis.length);
+    } else {
+      kept.push_back(axis);
+    }
+  }
+  request.axes = kept;
+  return request;
 }
 
 // The extents of whole spectra of two operands that broadcast.
@@ -149,14 +168,18 @@ absl::Status AddTasks(const Builder& builder, const Transform& transform) {
     return AddTransform(builder, request, {input, output});
   }
   if (filter->kind == Filter::Kind::kSignal) {
+    const View signal = TrimmedInput(transform, Slot::kFilter, filter->operand);
+    // Parseval's theorem needs just one of the two to be conjugated.
+    const bool correlates = filter->reversed != filter->input_reversed;
     return AddCrossSpectrum(
-        builder, request, *filter, input,
-        TrimmedInput(transform, Slot::kFilter, filter->operand), output);
+        builder,
+        correlates ? WithoutFlatAxes(request, output, input, signal) : request,
+        *filter, input, signal, output);
   }
   const View response = ViewOf(Slot::kFilter, filter->operand);
-  return AddResponse(builder, request, input,
-                     filter->reversed ? Reversed(response, {}) : response,
-                     output);
+  return AddResponse(
+      builder, WithoutFlatAxes(request, response, input, output), input,
+      filter->reversed ? Reversed(response, {}) : response, output);
 }
 
 }  // namespace
@@ -172,7 +195,7 @@ absl::StatusOr<Program> PlanProgram(const Transform& transform,
 }
 
 // Entries past the last point of an axis are zeroed before the input is read,
-// and frames and blocks overlap.
+// frames and a convolution's blocks overlap, and a cross spectrum is summed.
 bool CanRunInPlace(const Transform& transform) {
   const bool filters =
       !transform.filter || HasFilter(transform, Filter::Kind::kResponse);

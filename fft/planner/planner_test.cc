@@ -87,7 +87,8 @@ class PlannerTest : public ::testing::Test {
   void ExpectRight(Transform t, int64_t longest) {
     chip_.longest = longest;
     chip_.cell = random_.OneIn(2) ? 0 : random_.Draw(0, 400);
-    chip_.chunk_bytes = random_.OneIn(2) ? 1 << 30 : random_.Draw(1, 2000);
+    chip_.chunk_bytes =
+        random_.OneIn(2) ? 1 << 30 : random_.Draw(1, 1 << random_.Draw(6, 16));
     const bool in_place = t.input == t.output && CanRunInPlace(t);
     t.overwrites_input = !in_place && random_.OneIn(3);
     const absl::StatusOr<Program> program = PlanProgram(t, chip_);
@@ -176,6 +177,21 @@ TEST_F(PlannerTest, BlocksOfALongSignalEqualTheDirectSum) {
         .filter = Filter{.operand = Dense({2, taps}, parts)}};
     ExpectRight(t, /*longest=*/i < 6 ? 128 : 10);
     EXPECT_GT(PlanProgram(t, chip_)->passes.size(), 3);
+  }
+}
+
+TEST_F(PlannerTest, LongSumsIntoFewPointsEqualTheDirectSum) {
+  for (int i = 0; i < 8 && !HasFailure(); ++i) {
+    const Shape shape = {random_.Draw(1, 3), random_.Draw(300, 500), 4};
+    const Transform t = {
+        .scale = 1.0 / 64,
+        .axes = {{.dim = 2, .length = 4}},
+        .input = Dense(shape),
+        .output = Dense({i % 2 == 0 ? shape[0] : 1, 1, 1}),
+        .filter = Filter{Filter::Kind::kSignal, Dense(shape), true}};
+    ExpectRight(t);
+    chip_.chunk_bytes = 1 << 30;
+    EXPECT_GT(PlanProgram(t, chip_)->sums.size(), 1);
   }
 }
 

@@ -1,7 +1,9 @@
 #include "ndfft/fft/planner/reduction.h"
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "ndfft/fft/planner/bind.h"
@@ -32,6 +34,60 @@ std::vector<Chunks> ChunksOf(const Builder& builder, const Shape& shape,
                        builder.chip().ChunkBytes());
 }
 
+// Adds one more term to the first `groups` of the partial sums of `first`.
+Sum Remainder(Sum first, int64_t groups) {
+  const int64_t done = std::exchange(first.over.extent, 1);
+  first.terms.offset += done * first.over.strides.source;
+  if (first.weights) first.weights->offset += done * first.over.strides.filter;
+  first.points.back().extent = groups;
+  first.accumulates = true;
+  return first;
+}
+
+// An engine shares the points of a sum among its threads. If they are few and
+// their terms many, every so many terms are first added up in points of their
+// own.
+absl::Status AddInLevels(Builder builder, const Sum& sum) {
+  constexpr int64_t kFewPoints = 1024;
+  constexpr int64_t kManyTerms = 1024;
+  const int64_t points = Count(sum.points);
+  const int64_t terms = sum.over.extent;
+  if (points >= kFewPoints || terms < kManyTerms) {
+    builder.Add(sum);
+    return absl::OkStatus();
+  }
+  const auto groups = static_cast<int64_t>(std::sqrt(terms));
+  builder = builder.In(sum.precision).InOrder({0});
+  NDFFT_ASSIGN_OR_RETURN(
+      const View partial,
+      builder.Reserve({points * groups}, sum.target.element.parts));
+  Sum first = sum;
+  first.target = MemoryOf(partial);
+  first.accumulates = false;
+  Sum last = {.precision = sum.precision,
+              .terms = MemoryOf(partial),
+              .target = sum.target,
+              .accumulates = sum.accumulates,
+              .over = {groups, {.source = points}}};
+  for (Loop& turn : first.turns) {
+    last.turns.push_back({turn.extent, {.target = turn.strides.target}});
+    turn.strides.target = 0;
+  }
+  for (int64_t dense = 1; Loop& loop : first.points) {
+    last.points.push_back(
+        {loop.extent, {.source = dense, .target = loop.strides.target}});
+    loop.strides.target = std::exchange(dense, dense * loop.extent);
+  }
+  first.points.push_back({groups, sum.over.strides});
+  first.points.back().strides.target = points;
+  first.over = {terms / groups};
+  Advance(first.over.strides, sum.over.strides, groups);
+  builder.Add(first);
+  if (terms % groups != 0) builder.Add(Remainder(first, terms % groups));
+  builder.Add(last);
+  return absl::OkStatus();
+}
+
 absl::Status AddChunks(const Builder& builder, const Chunks& chunks,
                        const View& totals, bool accumulates,
                        TermMaker make_terms) {
@@ -42,8 +98,7 @@ absl::Status AddChunks(const Builder& builder, const Chunks& chunks,
   Sum sum = (accumulates ? round.In(Precision::kF64) : round)
                 .Bind({terms.values, terms.weights, target});
   sum.accumulates = accumulates;
-  round.Add(sum);
-  return absl::OkStatus();
+  return AddInLevels(round, sum);
 }
 
 }  // namespace

@@ -24,8 +24,9 @@ void AddDim(View& view, int64_t extent, View::Shift stride) {
   Operand& operand = view.operand;
   operand.shape.push_back(extent);
   operand.strides.push_back(stride.real);
-  if (!operand.imag_strides.empty())
+  if (!operand.imag_strides.empty()) {
     operand.imag_strides.push_back(stride.imag);
+  }
 }
 
 // The frames of `view`, if `dim` counts them.
@@ -80,13 +81,16 @@ View Sliced(View view, int dim, int64_t first, int64_t extent) {
   return view;
 }
 
+View Flipped(View view, int dim) {
+  const int64_t extent = view.shape()[dim];
+  view = Sliced(view, dim, extent - 1, extent);
+  SetStride(view, dim, Times(view.Stride(dim), -1));
+  return view;
+}
+
 View Reversed(View view, const Axes& axes) {
   view.conjugate = !view.conjugate && !view.is_real();
-  for (const Axis& axis : axes) {
-    const int64_t extent = view.shape()[axis.dim];
-    view = Sliced(view, axis.dim, extent - 1, extent);
-    SetStride(view, axis.dim, Times(view.Stride(axis.dim), -1));
-  }
+  for (const Axis& axis : axes) view = Flipped(view, axis.dim);
   return view;
 }
 
@@ -130,13 +134,13 @@ View Turning(View view, int dim, int64_t step) {
   return view;
 }
 
-View Trimmed(View view, const Axes& axes, bool Axis::* centered, bool halved) {
+View Trimmed(View view, const Axes& axes, bool halved, bool Axis::* centered) {
   for (const Axis& axis : axes) {
     const int64_t extent = view.shape()[axis.dim];
     const int64_t points = Bins(axis, axes, halved);
     if (extent <= points) continue;
-    view = Sliced(view, axis.dim, axis.*centered ? extent / 2 - points / 2 : 0,
-                  points);
+    const bool middle = centered != nullptr && axis.*centered;
+    view = Sliced(view, axis.dim, middle ? extent / 2 - points / 2 : 0, points);
   }
   return view;
 }

@@ -60,6 +60,8 @@ bool IsEmpty(const View& view);
 
 View Sliced(View view, int dim, int64_t first, int64_t extent);
 
+View Flipped(View view, int dim);
+
 // Conjugated, and flipped along `axes`.
 View Reversed(View view, const Axes& axes);
 
@@ -78,9 +80,10 @@ View AsParts(View view);
 // With one more loop of turns, each `step` entries along `dim` from the last.
 View Turning(View view, int dim, int64_t step);
 
-// Without the entries that stand for no point of `axes`. `centered` names the
-// flag of its side, and `halved` says that it holds half a spectrum.
-View Trimmed(View view, const Axes& axes, bool Axis::* centered, bool halved);
+// Without the entries that stand for no point of `axes`. `halved` says that it
+// holds half a spectrum, and `centered` names the flag of its side.
+View Trimmed(View view, const Axes& axes, bool halved = false,
+             bool Axis::* centered = nullptr);
 
 }  // namespace ndfft::internal
 

@@ -4,6 +4,7 @@
 #include "ndfft/fft/cpu/run/sum_runner.h"
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <utility>
@@ -202,7 +203,8 @@ class TileSummer {
       for (int64_t i = 0; i < count_; ++i) {
         const T term = group[i] - lost[i];
         const T next = total[i] + term;
-        lost[i] = (next - total[i]) - term;
+        // An infinity would otherwise come back as a NaN.
+        lost[i] = std::isfinite(next) ? (next - total[i]) - term : 0;
         total[i] = next;
       }
     }

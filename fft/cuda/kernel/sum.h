@@ -35,6 +35,11 @@ NDFFT_INLINE void WriteElement(void* data, Index offset,
   }
 }
 
+template <typename Real>
+NDFFT_INLINE Real IfFinite(Real x) {
+  return x * 0 == 0 ? x : 0;
+}
+
 // One thread's share of the terms of one point.
 template <SumConfig kSum>
 class Summer {
@@ -93,7 +98,9 @@ class Summer {
       });
       const Value group = (terms[0] + terms[1]) + (terms[2] + terms[3]) - lost_;
       const Value next = total_ + group;
-      lost_ = (next - total_) - group;
+      const Value lost = (next - total_) - group;
+      // An infinity would otherwise come back as a NaN.
+      lost_ = {IfFinite(lost.re), IfFinite(lost.im)};
       total_ = next;
     }
   }
