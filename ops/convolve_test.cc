@@ -206,13 +206,10 @@ TEST_P(ConvolveTest, ShapesAndRefusals) {
     }
     const Tensor a = zeros({2, 5});
     EXPECT_THAT(Convolve(a, zeros({5})), IsInvalid("one rank"));
-<<<<<<< HEAD
     EXPECT_THAT(Convolve(a, a, {.precision = kC64}), IsInvalid("precision"));
     EXPECT_THAT(
         ConvolvePlan::Create(a.device(), a.spec(), a.spec(), ConvolveKind{2}),
         IsInvalid("kind is 2"));
-=======
->>>>>>> 24ee368 (Move a cosine transform's even and odd entries together)
     EXPECT_THAT(Convolve(a, zeros({2, 0})), IsInvalid("axis 1 must not be"));
     EXPECT_THAT(Convolve(a, zeros({3, 5}), {{1}}), IsInvalid("dimension 0"));
     EXPECT_THAT(Convolve(a, zeros({3, 4}), {{}, kValid}), IsInvalid("kValid"));
