@@ -310,11 +310,11 @@ TEST_P(DistributedPlanTest, SharesOneRanksLackOfMemory) {
 }
 
 TEST_P(DistributedPlanTest, SharesOneRanksFailureToPlan) {
-  // Only the rank that holds the line plans it, and no host fits its tables.
-  constexpr int64_t kPrime = 4294967291;
-  const Box box = mpi::All({IsLast() ? kPrime : 0});
-  EXPECT_THAT(Create({kPrime}, {}, {box, box}),
-              StatusIs(absl::StatusCode::kResourceExhausted, OfLast("")));
+  if (device_.is_cuda()) GTEST_SKIP();
+  // Only the rank that holds the line plans it, and finds that it has no cuFFT.
+  const Box box = mpi::All({IsLast() ? 8 : 0});
+  EXPECT_THAT(Create({8}, {.engine = FftEngine::kCufft}, {box, box}),
+              IsInvalid(OfLast("engine")));
 }
 
 TEST_P(DistributedPlanTest, OutlivesItsCommunicator) {
