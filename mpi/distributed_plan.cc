@@ -154,6 +154,12 @@ absl::StatusOr<DistributedFftPlan> DistributedFftPlan::Inverse() const {
 }
 
 absl::StatusOr<DistributedFftPlan> DistributedFftPlan::Adjoint() const {
+  if (IsInteger(global_input().dtype)) {
+    return state_->Backwards(
+        kAdjoint,
+        absl::InvalidArgumentError(absl::StrFormat(
+            "the input is %v, but integers have no gradient", global_input())));
+  }
   return state_->Backwards(kAdjoint, AdjointOf(state_->problem));
 }
 

@@ -2,6 +2,7 @@
 
 #include <mpi.h>
 
+#include <algorithm>
 #include <cmath>
 #include <complex>
 #include <cstddef>
@@ -31,15 +32,29 @@ constexpr FftKind kOpposites[] = {
     FftKind::kRealInverse,      FftKind::kRealForward,
     FftKind::kHermitianInverse, FftKind::kHermitianForward};
 
-// Pads with zeros or cuts, at the end.
-HostArray Resized(const HostArray& array, DimSpan shape) {
+// Whether the input of a case is centred along `dim`.
+bool IsCentred(const DistributedCase& c, int64_t dim) {
+  const bool spectrum =
+      c.kind == FftKind::kComplexInverse || c.kind == FftKind::kRealInverse;
+  const Dims& axes = c.options.axes;
+  if (c.kind == FftKind::kRealInverse && dim == axes.back()) return false;
+  return c.options.centering == FftCentering::kBoth ||
+         c.options.centering ==
+             (spectrum ? FftCentering::kSpectrum : FftCentering::kSignal);
+}
+
+// Pads with zeros or cuts to the shape of a case's input.
+HostArray AsInput(const HostArray& array, const DistributedCase& c) {
+  const Dims& shape = c.input.shape;
   HostArray resized = Zeros(shape);
   for (int64_t i = 0; i < std::ssize(resized.values); ++i) {
-    const Dims index = IndexOf(i, shape);
+    Dims index = IndexOf(i, shape);
     int64_t from = 0;
     bool inside = true;
-    for (size_t dim = 0; dim < shape.size(); ++dim) {
-      inside = inside && index[dim] < array.shape[dim];
+    for (int64_t dim = 0; dim < std::ssize(shape); ++dim) {
+      if (IsCentred(c, dim))
+        index[dim] += array.shape[dim] / 2 - shape[dim] / 2;
+      inside = inside && index[dim] >= 0 && index[dim] < array.shape[dim];
       from = from * array.shape[dim] + index[dim];
     }
     if (inside) resized.values[i] = array.values[from];
@@ -120,10 +135,11 @@ class DistributedPlanTest : public OnEachDevice {
     if (c.output_boxes) {
       EXPECT_EQ(plan.output_box(), (*c.output_boxes)[Rank()]);
     }
-    const double bound = ErrorBound(c.output.dtype, c.options.lengths);
+    const Dims& lengths = c.options.lengths;
     const HostArray x = RandomArray(c.input, random);
-    EXPECT_THAT(Apply(plan, x, random),
-                IsCloseTo(ReferenceFft(x, c.kind, c.options), bound));
+    EXPECT_THAT(
+        Apply(plan, x, random),
+        IsResult(ReferenceFft(x, c.kind, c.options), c.output.dtype, lengths));
 
     NDFFT_ASSERT_OK_AND_ASSIGN(const auto inverse, plan.Inverse());
     EXPECT_EQ(inverse.input_box(), plan.output_box());
@@ -131,10 +147,18 @@ class DistributedPlanTest : public OnEachDevice {
     const HostArray y = RandomArray(c.output, random);
     const HostArray back =
         ReferenceFft(y, kOpposites[static_cast<int>(c.kind)], c.options);
+    const DType back_dtype = inverse.global_output().dtype;
     EXPECT_THAT(Apply(inverse, y, random),
-                IsCloseTo(Resized(back, c.input.shape), bound));
+                IsResult(AsInput(back, c), back_dtype, lengths));
 
-    CheckAdjoint(random.OneIn(3) ? inverse : plan, bound, random);
+    if (IsInteger(c.input.dtype)) {
+      EXPECT_THAT(plan.Adjoint(), IsInvalid("integers have no gradient"));
+    } else {
+      CheckAdjoint(random.OneIn(3) ? inverse : plan,
+                   std::max(ErrorBound(c.output.dtype, lengths),
+                            ErrorBound(back_dtype, lengths)),
+                   random);
+    }
   }
 
   // After an error, the next call must find every rank in step.
@@ -311,7 +335,7 @@ TEST_P(DistributedPlanTest, SharesOneRanksLackOfMemory) {
 
 TEST_P(DistributedPlanTest, SharesOneRanksFailureToPlan) {
   if (device_.is_cuda()) GTEST_SKIP();
-  // Only the rank that holds the line plans it, and finds that it has no cuFFT.
+  // Only the rank that holds the line plans it, and finds that it needs a GPU.
   const Box box = mpi::All({IsLast() ? 8 : 0});
   EXPECT_THAT(Create({8}, {.engine = FftEngine::kCufft}, {box, box}),
               IsInvalid(OfLast("engine")));

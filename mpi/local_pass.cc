@@ -23,6 +23,7 @@ absl::StatusOr<NdFftPlan> PlanChunk(Device device, const Problem& problem,
   TensorSpec to = SpecOf(chunk.stored, phase.target, phase.scatters);
   if (problem.adjoint) std::swap(from, to);
   Factor factor = FactorAlong(problem, phase.axes);
+  factor.options.precision = RealDType(to.dtype);
   NDFFT_ASSIGN_OR_RETURN(
       const NdFftPlan plan,
       NdFftPlan::Create(device, from, factor.kind, factor.options, to.strides));

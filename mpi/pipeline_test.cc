@@ -20,7 +20,6 @@
 #include "ndfft/mpi/operands.h"
 #include "ndfft/mpi/testing/cases.h"
 #include "ndfft/mpi/testing/fixture.h"
-#include "ndfft/testing/matchers.h"
 #include "ndfft/testing/reference.h"
 #include "ndfft/testing/status_matchers.h"
 
@@ -114,9 +113,8 @@ TEST_P(PipelineTest, AnyGranularityAndStaging) {
     EXPECT_THAT(pipeline.Run(input, output, operands.workspace),
                 testing::IsOk());
     EXPECT_THAT(testing::Assemble(output, to, c.output.shape),
-                testing::IsCloseTo(
-                    ReferenceFft(x, c.kind, c.options),
-                    testing::ErrorBound(c.output.dtype, c.options.lengths)));
+                IsResult(ReferenceFft(x, c.kind, c.options), c.output.dtype,
+                         c.options.lengths));
   }
 }
 

@@ -49,9 +49,22 @@ FftOptions Explicit(FftOptions options, FftKind kind, DimSpan input,
 }
 
 // The box of `inner` entries that padding or cutting keeps among `outer`.
-Box Kept(const Problem& /*problem*/, bool /*spectrum*/, DimSpan /*outer*/,
-         DimSpan inner) {
-  return All(inner);
+Box Kept(const Problem& problem, bool spectrum, DimSpan outer, DimSpan inner) {
+  Box kept = All(inner);
+  const FftCentering centering = problem.options.centering;
+  if (centering != FftCentering::kBoth &&
+      centering !=
+          (spectrum ? FftCentering::kSpectrum : FftCentering::kSignal)) {
+    return kept;
+  }
+  DimSpan axes = problem.options.axes;
+  if (spectrum && (TakesReal(problem.kind) || GivesReal(problem.kind))) {
+    axes.remove_suffix(1);
+  }
+  for (const int64_t axis : axes) {
+    kept.start[axis] = outer[axis] / 2 - inner[axis] / 2;
+  }
+  return kept;
 }
 
 Dims Smaller(DimSpan a, DimSpan b) {
@@ -101,9 +114,6 @@ absl::StatusOr<Problem> Resolve(const TensorSpec& input, FftKind kind,
                                 const FftOptions& options) {
   NDFFT_ASSIGN_OR_RETURN(const TensorSpec output,
                          InferFftOutput(input, kind, options));
-  if (SizeOf(RealDType(input.dtype)) < 4) {
-    return absl::InvalidArgumentError("half precision is not supported");
-  }
   Problem problem = {
       .kind = kind,
       .options = Explicit(options, kind, input.shape, output.shape),
@@ -122,6 +132,8 @@ absl::StatusOr<Problem> InverseOf(const Problem& problem) {
                      .options = problem.options,
                      .input = problem.output,
                      .output = problem.input};
+  const DType original = problem.input.global.dtype;
+  if (!IsInteger(original)) inverse.options.precision = RealDType(original);
   NDFFT_RETURN_IF_ERROR(Measure(inverse));
   return inverse;
 }

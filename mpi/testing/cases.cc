@@ -93,7 +93,16 @@ DistributedCase DrawTransform(Random& random) {
   }
   c.options.axes = SomeDims(c.input.shape.size(), random.OneIn(2), random);
   DrawSizes(c, random);
-  c.input.dtype = random.OneOf({DType::kF32, DType::kF64});
+  if (c.kind < FftKind::kHermitianForward && random.OneIn(2)) {
+    c.options.centering = static_cast<FftCentering>(random.Between(1, 3));
+  }
+  if (random.OneIn(5)) {
+    c.options.precision =
+        random.OneOf({DType::kBF16, DType::kF32, DType::kF64});
+  }
+  c.input.dtype = random.OneIn(5)
+                      ? random.OneOf({DType::kF16, DType::kBF16, DType::kI8})
+                      : random.OneOf({DType::kF32, DType::kF64});
   if (!mpi::TakesReal(c.kind) && !random.OneIn(6)) {
     c.input.dtype = ComplexDType(c.input.dtype);
   }
@@ -184,6 +193,16 @@ absl::StatusOr<Tensor> Local(const Stream& stream, DType dtype, const Box& box,
   NDFFT_ASSIGN_OR_RETURN(const Tensor values, Upload(stream, dtype, part));
   NDFFT_RETURN_IF_ERROR(local.CopyFrom(values));
   return local;
+}
+
+IsCloseTo IsResult(const HostArray& expected, DType dtype, DimSpan lengths) {
+  if (SizeOf(RealDType(dtype)) > 2)
+    return {expected, ErrorBound(dtype, lengths)};
+  const Stream host = Stream::Create(Device::Cpu()).value();
+  const HostArray rounded =
+      ReadBack(Upload(host, dtype, expected).value()).value();
+  return {expected, RelativeError(rounded, expected) +
+                        2 * ErrorBound(DType::kF32, lengths)};
 }
 
 HostArray Assemble(const Tensor& local, const Box& box, DimSpan shape) {

@@ -14,6 +14,7 @@
 #include "ndfft/mpi/geometry.h"
 #include "ndfft/tensor/tensor.h"
 #include "ndfft/testing/host_array.h"
+#include "ndfft/testing/matchers.h"
 #include "ndfft/testing/random.h"
 
 namespace ndfft::testing {
@@ -51,6 +52,10 @@ absl::StatusOr<Tensor> Local(const Stream& stream, DType dtype, const Box& box,
 // The same, with the values that `array` has there.
 absl::StatusOr<Tensor> Local(const Stream& stream, DType dtype, const Box& box,
                              const HostArray& array, Random& random);
+
+// Matches within the library's error bound. A half result may have no more than
+// the error of rounding `expected` once, on top of f32's.
+IsCloseTo IsResult(const HostArray& expected, DType dtype, DimSpan lengths);
 
 // Collective. The sum of all ranks' parts, each put in its box.
 HostArray Assemble(const Tensor& local, const Box& box, DimSpan shape);
