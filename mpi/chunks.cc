@@ -16,7 +16,7 @@ namespace {
 constexpr int64_t kFewestColumns = 4;
 
 // The buffers of a smaller part are not worth a longer route.
-constexpr int64_t kLeastCoarseVolume = 1 << 15;
+constexpr int64_t kLeastCoarseVolume = 1 << 12;
 
 // The pieces along each dimension. Outer ones are cut first.
 Dims Pieces(const Box& part, DimSpan axes, int64_t wanted) {

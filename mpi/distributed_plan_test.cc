@@ -52,8 +52,9 @@ HostArray AsInput(const HostArray& array, const DistributedCase& c) {
     int64_t from = 0;
     bool inside = true;
     for (int64_t dim = 0; dim < std::ssize(shape); ++dim) {
-      if (IsCentred(c, dim))
+      if (IsCentred(c, dim)) {
         index[dim] += array.shape[dim] / 2 - shape[dim] / 2;
+      }
       inside = inside && index[dim] >= 0 && index[dim] < array.shape[dim];
       from = from * array.shape[dim] + index[dim];
     }

@@ -80,8 +80,8 @@ Tiling TilingOf(const Grid& grid, DimSpan shape, int64_t ranks) {
 
 // The `count` longest of `dims`, in their order.
 Dims Longest(Dims dims, DimSpan shape, size_t count) {
-  absl::c_stable_sort(
-      dims, [&](int64_t a, int64_t b) { return shape[a] > shape[b]; });
+  std::ranges::sort(dims, {},
+                    [&](int64_t dim) { return std::pair(-shape[dim], dim); });
   dims.resize(std::min(dims.size(), count));
   absl::c_sort(dims);
   return dims;
@@ -127,8 +127,8 @@ std::vector<Split> GridSplits(const Problem& problem, int64_t ranks) {
   absl::c_iota(dims, 0);
   dims = Longest(dims, shape, kMostSplitDims);
   // A split batch dimension would part values that are likely used together.
-  absl::c_stable_partition(dims, [&](int64_t dim) {
-    return absl::c_linear_search(problem.options.axes, dim);
+  std::ranges::sort(dims, {}, [&](int64_t dim) {
+    return std::pair(!absl::c_linear_search(problem.options.axes, dim), dim);
   });
 
   std::vector<Split> splits;

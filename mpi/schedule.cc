@@ -130,8 +130,9 @@ struct Chunker {
   Chunker(DimSpan axes, const Tiling& parts, int64_t wanted)
       : axes(axes), wanted(wanted) {
     for (const Box& part : parts) {
-      if (!IsEmpty(part))
+      if (!IsEmpty(part)) {
         count = std::max(count, ChunkCount(part, axes, wanted));
+      }
     }
   }
 

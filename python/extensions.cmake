@@ -26,3 +26,11 @@ execute_process(
           "import importlib.util as u; print(u.find_spec('jaxlib').submodule_search_locations[0])"
   OUTPUT_VARIABLE jaxlib OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
 target_include_directories(_native SYSTEM PRIVATE "${jaxlib}/include")
+
+# The module has no run path to MPI: it shares the library that mpi4py has loaded.
+set(MPI_CXX_SKIP_MPICXX ON)
+find_package(MPI COMPONENTS CXX)
+if(MPI_FOUND)
+  ndfft_python_module(_mpi //mpi/python:module)
+  target_link_libraries(_mpi PRIVATE MPI::MPI_CXX $<TARGET_NAME_IF_EXISTS:CUDA::cudart_static>)
+endif()

@@ -18,6 +18,8 @@
 #include "ndfft/runtime/status_macros.h"
 
 ABSL_FLAG(int64_t, size, 256, "The modes along each axis.");
+ABSL_FLAG(bool, dealias, false,
+          "Whether the grid is 3/2 as fine as the modes.");
 ABSL_FLAG(int, turns, 7, "The timed round trips of each library.");
 
 namespace ndfft::benchmarks {
@@ -94,7 +96,6 @@ absl::Status Compare(Cube cube, int rank, int ranks) {
       "and %.1f out of place, ratio %.2f\n",
       ranks, cube.points, cube.modes, ours, in_place, apart,
       std::min(in_place, apart) / ours);
-  std::fflush(stdout);
   return absl::OkStatus();
 }
 
@@ -108,8 +109,8 @@ absl::Status Run() {
     return absl::InvalidArgumentError(
         "--size must be at least the number of ranks, and --turns positive");
   }
-  NDFFT_RETURN_IF_ERROR(Compare({size, size}, rank, ranks));
-  return Compare({size * 3 / 2, size}, rank, ranks);
+  const int64_t points = absl::GetFlag(FLAGS_dealias) ? size * 3 / 2 : size;
+  return Compare({points, size}, rank, ranks);
 }
 
 }  // namespace

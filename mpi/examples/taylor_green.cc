@@ -47,8 +47,9 @@ absl::Status Run(const Arguments&) {
       NDFFT_RETURN_IF_ERROR(flow.Step(1 / steps));
     }
     const auto [energy, dissipation] = flow.Measure();
-    if (rank == 0)
+    if (rank == 0) {
       absl::PrintF("%4d  %.12f  %.12f\n", time, energy, dissipation);
+    }
   }
   return absl::OkStatus();
 }

@@ -196,8 +196,9 @@ absl::StatusOr<Tensor> Local(const Stream& stream, DType dtype, const Box& box,
 }
 
 IsCloseTo IsResult(const HostArray& expected, DType dtype, DimSpan lengths) {
-  if (SizeOf(RealDType(dtype)) > 2)
+  if (SizeOf(RealDType(dtype)) > 2) {
     return {expected, ErrorBound(dtype, lengths)};
+  }
   const Stream host = Stream::Create(Device::Cpu()).value();
   const HostArray rounded =
       ReadBack(Upload(host, dtype, expected).value()).value();

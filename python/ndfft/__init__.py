@@ -105,6 +105,6 @@ __all__ = [
 
 
 def __getattr__(name: str) -> ModuleType:
-    if name not in ("jax", "torch"):
+    if name not in ("jax", "mpi", "torch"):
         raise AttributeError(f"module 'ndfft' has no attribute {name!r}")
     return importlib.import_module(f"ndfft.{name}")

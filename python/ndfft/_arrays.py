@@ -79,7 +79,7 @@ class _NumPy:
         return np.roll(x, shifts, axes)
 
 
-class _CuPy:
+class CuPy:
     resolve: Any = staticmethod(resolve_cached)
 
     def __init__(self) -> None:
@@ -99,20 +99,24 @@ class _CuPy:
                 out = self.cupy.empty(call.shape, call.dtype)
             else:
                 check_out(out, self.cupy.ndarray, call)
-            place = (device.id, self.cupy.cuda.get_current_stream().ptr, self._allocate)
-            arrays = [self._describe(x, device) for x in (*inputs, out)]
+            place = self.place(device)
+            arrays = [self.describe(x, device) for x in (*inputs, out)]
             _native.execute(call.operation, call.target, place, overwrite, 1, *arrays)
         return out
 
     def roll(self, x: Any, shifts: tuple[int, ...], axes: tuple[int, ...]) -> Any:
         return self.cupy.roll(x, shifts, axes)
 
+    def place(self, device: Any) -> tuple[int, int, Any]:
+        """`device` is the current one."""
+        return device.id, self.cupy.cuda.get_current_stream().ptr, self._allocate
+
     def _allocate(self, ordinal: int, size: int) -> tuple[Any, int]:
         memory = self.cupy.cuda.alloc(size)
         return memory, memory.ptr
 
     @staticmethod
-    def _describe(x: Any, device: Any) -> tuple[Any, ...]:
+    def describe(x: Any, device: Any) -> tuple[Any, ...]:
         if x.device != device or any(stride % x.itemsize for stride in x.strides):
             raise ValueError(f"the arrays must be aligned, and all on {device}")
         strides = tuple([stride // x.itemsize for stride in x.strides])
@@ -137,5 +141,5 @@ def _find_library(x: Any) -> Library:
     if (jax := sys.modules.get("jax")) and isinstance(x, (jax.Array, jax.core.Tracer)):
         return importlib.import_module("ndfft.jax._library").LIBRARY  # type: ignore[no-any-return]
     if (cupy := sys.modules.get("cupy")) and isinstance(x, cupy.ndarray):
-        return _CuPy()
+        return CuPy()
     return _NUMPY
