@@ -49,6 +49,8 @@ class Framer {
         static_cast<double>(frames_ - 1) * static_cast<double>(framing.hop) +
         static_cast<double>(length_ - framing.margin);
     covered_ = static_cast<int64_t>(std::min(span, 0x1p62));
+    // The mirror image of a lone frame's start may lie past its end.
+    if (framing.reflects) covered_ = std::max(covered_, framing.margin + 1);
     covered_ = std::min(covered_, samples_);
   }
 

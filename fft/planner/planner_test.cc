@@ -157,7 +157,8 @@ TEST_F(PlannerTest, RandomFilteringsEqualTheDirectSum) {
 
 TEST_F(PlannerTest, RandomFramingsEqualTheDirectSum) {
   for (int i = 0; i < 700 && !HasFailure(); ++i) {
-    ExpectRight(random_.Framing(random_.Draw(1, 30), random_.Draw(1, 16)));
+    const int64_t frames = random_.Draw(1, random_.OneIn(4) ? 2 : 30);
+    ExpectRight(random_.Framing(frames, random_.Draw(1, 16)));
   }
 }
 
