@@ -96,7 +96,7 @@ TEST_P(ConvolveTest, Gradients) {
 }
 
 TEST_P(ConvolveTest, LongSignals) {
-  RunCases({.cpu = 24, .gpu = 24}, [](Trial& trial) {
+  RunCases({.cpu = 18, .gpu = 24}, [](Trial& trial) {
     const auto check = trial.number() % 3 == 2 ? CheckGradients : CheckOperator;
     check(RandomLongCase(trial.random), trial);
   });

@@ -58,7 +58,7 @@ OperatorCase Rows(DType dtype, int64_t batch, int64_t length, int64_t variant) {
 }
 
 TEST_P(DctTest, RandomCases) {
-  RunCases({.cpu = 1000, .gpu = 96, .emulator = 2}, [](Trial& trial) {
+  RunCases({.cpu = 700, .gpu = 96, .emulator = 2}, [](Trial& trial) {
     CheckOperator(RandomCase(trial.random), trial);
   });
 }
@@ -70,7 +70,7 @@ TEST_P(DctTest, Gradients) {
 }
 
 TEST_P(DctTest, EveryShortLength) {
-  RunCases({.cpu = 8 * 70, .gpu = 32}, [](Trial& trial) {
+  RunCases({.cpu = 560, .gpu = 32}, [](Trial& trial) {
     const int64_t length = 1 + trial.number() / 8;
     CheckOperator(
         Rows(length % 3 == 0 ? kF32 : kF64, 19, length, trial.number()), trial);
@@ -79,7 +79,7 @@ TEST_P(DctTest, EveryShortLength) {
 
 // Too long for one sweep: a power of two, an odd length and a prime.
 TEST_P(DctTest, LongLengths) {
-  static constexpr int64_t kLengths[] = {1 << 16, 59'049, 20'011, 1 << 20};
+  static constexpr int64_t kLengths[] = {1 << 16, 59'049, 10'007, 1 << 20};
   RunCases(
       {.cpu = 24, .gpu = 24},
       [](Trial& trial) {

@@ -223,8 +223,9 @@ void HostileStft(const Tensor& x, const Tensor& window, Random& random) {
   if (std::max(Volume(x.shape()), Volume(window.shape())) > kSmall) return;
   // Zero edges let a short signal fill a frame of any length.
   if (Volume({options.fft_length}) > kSmall &&
-      options.edges == StftEdges::kZero)
+      options.edges == StftEdges::kZero) {
     return;
+  }
   ExpectRightOrRefused(Stft(x, window, options), [&] {
     return ReferenceStft(*ReadBack(x), *ReadBack(window), options);
   });

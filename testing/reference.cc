@@ -189,7 +189,7 @@ struct Basis {
 Basis BasisOf(bool sine, int type, int64_t n) {
   const Real whole = sine ? 1 : 0;
   if (type == 1) return {sine, whole, whole, sine ? n + 1 : n - 1};
-  return {sine, type == 3 ? whole : 0.5L, type == 2 ? whole : 0.5L, n};
+  return {sine, type == 3 ? whole : 0.5, type == 2 ? whole : 0.5, n};
 }
 
 // The sums are parts of a DFT of 2 m points, between two rows of factors.
@@ -429,7 +429,7 @@ HostArray ReferenceIstft(const HostArray& frames, const HostArray& window,
           envelope[t] += std::norm(frame.window[p]);
         }
         for (int64_t t = 0; t < length; ++t) {
-          sum[t] = envelope[t] > 1e-11L ? sum[t] / envelope[t] : 0;
+          sum[t] = envelope[t] > 1e-11 ? sum[t] / envelope[t] : 0;
         }
         return sum;
       });

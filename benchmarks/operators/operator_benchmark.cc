@@ -136,8 +136,9 @@ absl::Status Measure(const Job& job, const Stream& stream) {
 void CompileAll(const std::vector<Job>& jobs, Device device) {
   cpu::ParallelFor(cpu::MaxThreads(), std::ssize(jobs), [&](int64_t i, int) {
     jobs[i].subject.plan(device).IgnoreError();
-    for (const Subject& other : jobs[i].baselines)
+    for (const Subject& other : jobs[i].baselines) {
       other.plan(device).IgnoreError();
+    }
   });
 }
 
@@ -167,7 +168,8 @@ absl::Status Run() {
 int main(int argc, char** argv) {
   absl::ParseCommandLine(argc, argv);
   const absl::Status status = ndfft::benchmarks::Run();
-  if (!status.ok())
+  if (!status.ok()) {
     std::cerr << "operator_benchmark: " << status.message() << "\n";
+  }
   return status.ok() ? 0 : 1;
 }
