@@ -27,7 +27,7 @@ execute_process(
   OUTPUT_VARIABLE jaxlib OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
 target_include_directories(_native SYSTEM PRIVATE "${jaxlib}/include")
 
-# The module has no run path to MPI: it shares the library that mpi4py has loaded.
+# ndfft.mpi, if there is an MPI. It shares the library that mpi4py has loaded.
 set(MPI_CXX_SKIP_MPICXX ON)
 find_package(MPI COMPONENTS CXX)
 if(MPI_FOUND)
