@@ -241,6 +241,23 @@ def test_enabled_runs_stft_and_istft(rng, device, dtype, options):
         assert_close(*pair)
 
 
+def test_enabled_stft_compiles(rng):
+    def magnitudes(x):
+        return torch.stft(x, 8, window=torch.hann_window(8), return_complex=True).abs()
+
+    x = torch.randn(2, 40)
+    expected, before = magnitudes(x), calls()
+    with ops.enabled():
+        assert_close(torch.compile(magnitudes, fullgraph=True, backend="aot_eager")(x), expected)
+    assert calls() == before + 1
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_torchscript_tracing_is_refused():
+    with pytest.raises(RuntimeError, match="torch.export"):
+        torch.jit.trace(lambda x: ops.fft(x), torch.ones(4))
+
+
 def test_enabled_leaves_the_rest_to_torch(rng):
     class Subclass(torch.Tensor):
         pass

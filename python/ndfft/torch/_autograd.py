@@ -29,14 +29,14 @@ def apply(call: Call, first: Tensor, second: Tensor | None = None, threads: int 
         if is_power(call.operation) and is_tracked(first, second):
             return _power_by_parts(call, first, second)
         return _dispatch(call, first, second)
+    if torch._C._is_tracing():
+        raise RuntimeError("torch.jit.trace cannot record ndfft: use torch.export")
     if not is_tracked(first, second):
         return _run(call, first, second, threads)
     if is_power(call.operation):
         return _power_by_parts(call, first, second)
     if torch._C._are_functorch_transforms_active():
         return _Transformable.apply(call, first, second)
-    if torch._C._is_tracing():  # TorchScript cannot save a Function.
-        return _dispatch(call, first, second)
     return _Differentiable.apply(call, first, second)
 
 

@@ -27,7 +27,7 @@ class _Torch:
         return x, (tuple(x.shape), TYPE_NAMES[x.dtype])
 
     def resolve(self, *request: Any) -> Call:
-        if torch.compiler.is_compiling() or torch._C._is_tracing():
+        if torch.compiler.is_compiling():
             return _calls.resolve(*request)
         try:
             return _calls.resolve_cached(*request)

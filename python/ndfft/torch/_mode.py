@@ -14,9 +14,10 @@ from ndfft.torch._launch import TYPE_NAMES
 
 
 def _window(x: Tensor, window: Tensor | None, length: int) -> Tensor:
+    real = x.real.dtype  # The compiler cannot trace dtype.to_real().
     if window is None:
-        return torch.ones(length, dtype=x.dtype.to_real(), device=x.device)
-    if window.shape != (length,) or window.dtype != x.dtype.to_real():
+        return torch.ones(length, dtype=real, device=x.device)
+    if window.shape != (length,) or window.dtype != real:
         raise ValueError("PyTorch has its own rules for this window")
     return window
 
@@ -107,7 +108,11 @@ class enabled(TorchFunctionMode):
         kwargs: dict[str, Any] | None = None,
     ) -> Any:
         kwargs = kwargs or {}
-        if func in _REPLACEMENTS and all(_is_covered(v) for v in (*args, *kwargs.values())):
+        if (
+            func in _REPLACEMENTS
+            and not torch.jit.is_tracing()
+            and all(_is_covered(v) for v in (*args, *kwargs.values()))
+        ):
             try:
                 return _REPLACEMENTS[func](*args, **kwargs)
             except (ValueError, TypeError):
