@@ -43,8 +43,9 @@ Tensor BorrowBuffer(const Stream& stream, DType dtype, nb::handle array) {
   }
   const absl::Cleanup release = [&] { PyBuffer_Release(&view); };
   const auto size = static_cast<Py_ssize_t>(SizeOf(dtype));
-  if (view.itemsize != size)
+  if (view.itemsize != size) {
     throw nb::type_error("the buffer has another type");
+  }
   TensorSpec spec = {dtype, Dims(view.shape, view.shape + view.ndim)};
   bool aligned =
       reinterpret_cast<uintptr_t>(view.buf) % SizeOf(RealDType(dtype)) == 0;

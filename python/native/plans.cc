@@ -93,6 +93,7 @@ class PlanCache {
 
 // Made on import, when no call can race with a fork. Never destroyed, as CUDA
 // may be gone by then.
+// NOLINTNEXTLINE(bugprone-throwing-static-initialization): only bad_alloc.
 PlanCache& cache = *new PlanCache;
 
 PlanCache::PlanCache() {
