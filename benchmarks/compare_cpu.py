@@ -1,10 +1,11 @@
 #!/usr/bin/env python3
-"""Times ndfft beside FFTW, Eigen and scipy.fft, and prints the comparison as Markdown.
+"""Times ndfft beside oneMKL, FFTW, Eigen and scipy.fft, and prints the comparison as Markdown.
 
-It needs NumPy and SciPy, unless --subjects leaves scipy out. A row whose result is wrong is
-named on stderr, and the exit status is then 1.
+It needs NumPy and SciPy, unless --subjects leaves scipy out. oneMKL is timed if --mkl names a
+library that has it. A row whose result is wrong is named on stderr, and the exit status is then 1.
 
     benchmarks/compare_cpu.py
+    benchmarks/compare_cpu.py --mkl $CONDA_PREFIX/lib/libmkl_rt.so
     benchmarks/compare_cpu.py --subjects fftw --threads 1 2 --rows 'fft2d|cube'
 """
 
@@ -24,6 +25,7 @@ HERE = Path(__file__).resolve().parent
 TABLES = [HERE / "cpu_workloads.tsv", HERE / "cpu_workloads_other.tsv"]
 # Each subject's heading, and the one of ours whose time its own is divided by.
 SUBJECTS = {
+    "mkl": ("MKL", "ndfft"),
     "fftw": ("FFTW", "ndfft"),
     "scipy": ("SciPy", "allocating"),
     "f16": ("f16", "ndfft"),
@@ -52,6 +54,7 @@ def time_row(args: argparse.Namespace, row: Row, threads: int) -> dict[str, floa
             f"--subjects={','.join(['ndfft', *ours])}",
             f"--threads={threads}",
             f"--turns={args.turns}",
+            f"--mkl={args.mkl}",
             "--benchmark_format=json",
         ]
         output = subprocess.run(command, stdout=subprocess.PIPE, check=False).stdout
@@ -76,7 +79,7 @@ def print_table(args: argparse.Namespace, times: Times, threads: int) -> None:
     for subject in args.subjects:
         heading, base = SUBJECTS[subject]
         ratios[heading] = {n: r[subject] / r[base] for n, r in rows.items() if subject in r}
-    for subject in ("ndfft", "fftw") if threads != fewest else ():
+    for subject in ("ndfft", "mkl", "fftw") if threads != fewest else ():
         ratios[f"{subject} speed-up over {fewest}"] = {
             name: times[name, fewest][subject] / row[subject]
             for name, row in rows.items()
@@ -101,11 +104,17 @@ def parse_arguments() -> argparse.Namespace:
     add = parser.add_argument
     add("--tables", nargs="+", type=Path, default=TABLES, metavar="TSV")
     add("--rows", default="", metavar="REGEX", help="keeps the rows whose GROUP/NAME has a match")
-    add("--subjects", nargs="*", choices=SUBJECTS, default=list(SUBJECTS))
+    add("--subjects", nargs="*", choices=SUBJECTS, default=[s for s in SUBJECTS if s != "mkl"])
+    add("--mkl", metavar="LIBRARY", help="libmkl_rt.so, or the libtorch_cpu.so of PyPI's PyTorch")
     add("--threads", nargs="+", type=int, default=[1])
     add("--turns", type=int, default=7, help="how often each subject gets its turn")
     add("--program", type=Path, help="a cpu_benchmark that is built already")
-    return parser.parse_args()
+    args = parser.parse_args()
+    if args.mkl is None and "mkl" in args.subjects:
+        parser.error("the subject mkl needs --mkl")
+    if args.mkl is not None and "mkl" not in args.subjects:
+        args.subjects.insert(0, "mkl")
+    return args
 
 
 def main() -> int:

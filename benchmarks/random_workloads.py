@@ -18,6 +18,7 @@ OPS = ["fftn", "fftn", "ifftn", "rfftn", "rfftn", "irfftn"]
 LAYOUTS = ["rows"] * 5 + ["columns", "middle", "padded", "permuted", "stepped"]
 FEWEST_POINTS = 2**10
 MOST_POINTS = 2**20
+LONGEST_LONE_LINE = 2**18
 
 
 def log_uniform(rng: random.Random, low: float, high: float) -> int:
@@ -59,6 +60,13 @@ def draw_row(rng: random.Random, number: int, shortest: int) -> Row:
         extents = [(extent + 1) // 2 for extent in extents]
     before = {"columns": 1, "middle": log_uniform(rng, 1, batch)}.get(layout, batch)
     shape = [before, *extents] + ([batch // before] if batch >= 2 * before else [])
+    return make_row(rng, number, (op, layout), shape, lengths)
+
+
+def make_row(
+    rng: random.Random, number: int, kind: tuple[str, str], shape: list[int], lengths: list[int]
+) -> Row:
+    op, layout = kind
     types = ("f32", "f64") if op == "rfftn" else ("c64", "c128")
     dtype = types[rng.random() < 0.3]
     text = "x".join(map(str, shape))
@@ -69,10 +77,16 @@ def draw_row(rng: random.Random, number: int, shortest: int) -> Row:
         "dtype": dtype,
         "shape": text,
         "strides": "x".join(map(str, strides_for(layout, shape))),
-        "axes": ",".join(map(str, range(1, rank + 1))),
+        "axes": ",".join(map(str, range(1, len(lengths) + 1))),
         "lengths": ",".join(map(str, lengths)),
         "norm": "backward",
     }
+
+
+def draw_lone_line(rng: random.Random, number: int, shortest: int) -> Row:
+    op, length = rng.choice(OPS), draw_length(rng, shortest, LONGEST_LONE_LINE)
+    shape = [length // 2 + 1 if op == "irfftn" else length]
+    return make_row(rng, number, (op, "rows"), [1, *shape], [length])
 
 
 def main() -> None:
@@ -84,11 +98,13 @@ def main() -> None:
     add("--seed", type=int, default=1)
     add("--rows", type=int, default=100)
     add("--shortest", type=int, default=16, help="the least length of an axis")
+    add("--lone", action="store_true", help="draws single contiguous lines")
     args = parser.parse_args()
     if args.shortest < 2:
         parser.error(f"--shortest is {args.shortest}, but must be at least 2")
     rng = random.Random(args.seed)
-    workload_table.write(args.table, [draw_row(rng, i, args.shortest) for i in range(args.rows)])
+    draw = draw_lone_line if args.lone else draw_row
+    workload_table.write(args.table, [draw(rng, i, args.shortest) for i in range(args.rows)])
 
 
 if __name__ == "__main__":

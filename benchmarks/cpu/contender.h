@@ -32,10 +32,21 @@ absl::StatusOr<Contender> MakeAllocating(const Workload& workload,
 absl::StatusOr<Contender> MakeFftw(const Workload& workload,
                                    const Tensor& input);
 
+// oneMKL, from the library that --mkl names, likewise. It gets the fastest of
+// four ways: whole or axis by axis, and all items or one at a time.
+absl::StatusOr<Contender> MakeMkl(const Workload& workload,
+                                  const Tensor& input);
+
 // Eigen's Tensor FFT, which has one thread, for dense and unpadded inputs. It
 // computes whole spectra, and has no transform from half of one.
 absl::StatusOr<Contender> MakeEigen(const Workload& workload,
                                     const Tensor& input);
+
+// Whether `workload` is a complex or real transform in f32 or f64.
+bool IsOrdinary(const Workload& workload);
+
+// The shape of the input once it is padded.
+Dims FullShape(const Workload& workload);
 
 }  // namespace ndfft::benchmarks
 

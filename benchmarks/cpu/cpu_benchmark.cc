@@ -1,4 +1,4 @@
-// Times ndfft, FFTW and Eigen in turn on each row of a table. compare_cpu.py is
+// Times ndfft and its peers in turn on each row of a table. compare_cpu.py is
 // the usual way to run it.
 //
 // Each benchmark is "ROW/THREADS". It has a counter for each subject, in
@@ -37,7 +37,7 @@
 ABSL_FLAG(std::string, table, "benchmarks/cpu_workloads.tsv", "The workloads.");
 ABSL_FLAG(std::vector<std::string>, subjects,
           std::vector<std::string>({"ndfft", "fftw"}),
-          "Of ndfft, allocating, f16, bf16, fftw and eigen.");
+          "Of ndfft, allocating, f16, bf16, mkl, fftw and eigen.");
 ABSL_FLAG(std::vector<std::string>, threads, {"1"}, "The thread counts.");
 ABSL_FLAG(int, turns, 7, "How often each subject gets its turn.");
 
@@ -58,6 +58,7 @@ absl::StatusOr<Subject> FindSubject(const std::string& name) {
       {"allocating", {MakeAllocating}},
       {"f16", {MakeReusing, DType::kF16}},
       {"bf16", {MakeReusing, DType::kBF16}},
+      {"mkl", {MakeMkl}},
       {"fftw", {MakeFftw}},
       {"eigen", {MakeEigen}}};
   if (subjects.contains(name)) return subjects.at(name);

@@ -41,16 +41,6 @@ using Loops = std::vector<fftw_iodim64>;
 
 int Rank(const Loops& loops) { return static_cast<int>(loops.size()); }
 
-// The shape of the input once it is padded.
-Dims FullShape(const Workload& workload) {
-  const auto& [axes, lengths, modes, norm, engine, centering, precision] =
-      workload.options;
-  Dims shape = workload.input.shape;
-  for (size_t i = 0; i < axes.size(); ++i) shape[axes[i]] = lengths[i];
-  if (HasRealOutput(workload.kind)) shape[axes.back()] = lengths.back() / 2 + 1;
-  return shape;
-}
-
 size_t SpannedBytes(const Tensor& tensor) {
   return SpannedElements(tensor.spec()) * SizeOf(tensor.dtype());
 }
@@ -169,15 +159,12 @@ absl::StatusOr<Contender> Make(const Workload& workload, const Tensor& input) {
 
 absl::StatusOr<Contender> MakeFftw(const Workload& workload,
                                    const Tensor& input) {
-  const DType dtype = input.dtype();
-  const bool hermitian = workload.kind == FftKind::kHermitianForward ||
-                         workload.kind == FftKind::kHermitianInverse;
-  if (hermitian || IsComplex(dtype) == HasRealInput(workload.kind)) {
+  if (!IsOrdinary(workload)) {
     return absl::UnimplementedError("FFTW has no such transform");
   }
-  if (RealDType(dtype) == DType::kF32) return Make<Single>(workload, input);
-  if (RealDType(dtype) == DType::kF64) return Make<Double>(workload, input);
-  return absl::UnimplementedError("FFTW has no half types");
+  return RealDType(input.dtype()) == DType::kF64
+             ? Make<Double>(workload, input)
+             : Make<Single>(workload, input);
 }
 
 }  // namespace ndfft::benchmarks
