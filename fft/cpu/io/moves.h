@@ -19,7 +19,6 @@ struct End {
   bool stores = false;
   bool real = false;         // Points 2j and 2j + 1 are the parts of value j.
   bool whole_packs = false;  // The last pack is read past the last point.
-  bool overread = false;     // So is the pack after it.
   bool buffered = false;     // The packs are changed where they lie.
   // Which of a line's offsets applies to each plane, if any.
   int64_t internal::Strides::* roles[2] = {};

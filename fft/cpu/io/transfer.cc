@@ -64,7 +64,7 @@ std::optional<View> Transfer::FindDirectView(const Tiling& tiling) const {
     format = Format::kSplit;
   }
   const bool whole = IsOrdered(end_.port, end_.points) && !end_.buffered &&
-                     !end_.overread && tiling.lines.extent >= column_lines_ &&
+                     tiling.lines.extent >= column_lines_ &&
                      (!end_.whole_packs || end_.points % pack_points == 0);
   const bool paired =
       is_planar() ? memory.stride == memory.imag_stride &&
@@ -74,7 +74,9 @@ std::optional<View> Transfer::FindDirectView(const Tiling& tiling) const {
     return std::nullopt;
   }
   const int64_t point = memory.stride * element_bytes_;
-  return View{.imag = end_.real && !along ? point : kernels_->vector_bytes(),
+  return View{.imag = end_.real && !along
+                          ? point
+                          : kernels_->lanes * BytesOf(precision),
               .next = pack_points * point,
               .column = line * element_bytes_,
               .format = *format};

@@ -41,7 +41,7 @@ std::vector<Kernels> FindKernels(Precision precision) {
 #undef NDFFT_LIST_TARGET
   std::ranges::sort(targets, {}, &Target::bit);  // Better ones have lower bits.
 
-  int64_t supported = hwy::SupportedTargets();
+  int64_t supported = HWY_SUPPORTED_TARGETS;
   std::vector<Kernels> found;
   for (const auto& [bit, parts] : targets) {
     if ((supported & bit) == 0) continue;

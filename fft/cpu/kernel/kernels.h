@@ -50,7 +50,7 @@ using ByFormat = EnumArray<Format, Format::kBF16, T>;
 // Where the packs of a few columns lie.
 struct View {
   std::byte* data = nullptr;
-  int64_t imag = 0;    // From the first vector of a pack to the second.
+  int64_t imag = 0;    // From the first half of a pack to the second.
   int64_t next = 0;    // From one pack of a column to the next.
   int64_t column = 0;  // From one column to the next.
   Format format = Format::kSplit;
@@ -121,15 +121,20 @@ struct RadixKernels {
   ByFormat<void (*)(const View& in, const Work& work)> first = {};
   void (*middle)(const Stage& stage, const Work& work) = nullptr;
   ByFormat<StoringStage> last = {};
-  // The last stage along a line, whose twiddles are packs. The stages before it
-  // have used as many lanes as the radix. May be null, but not for all the
-  // lanes.
-  ByFormat<StoringStage> cross = {};
-  // By the input's format; may be null. Except across, the output has the same.
-  EnumArray<Lanes, Lanes::kRows, ByFormat<WholeDft>> whole = {};
+  // By the input's format; may be null. For rows, the output has the same.
+  ByFormat<WholeDft> across = {};
+  ByFormat<WholeDft> rows = {};
 };
 
 inline constexpr int kLargestRadix = 16;
+
+// For lines whose rows (see fold.h) are as wide as their share of the lanes.
+struct CrossKernels {
+  // The last stage: a DFT over that share, whose twiddles are packs.
+  ByFormat<StoringStage> stage = {};
+  // By the count of rows and the format of both ends; may be null.
+  std::array<ByFormat<WholeDft>, kLargestRadix + 1> whole = {};
+};
 
 // A prime above kLargestRadix has no butterfly of its own, and is multiplied by
 // its matrix instead. With h = radix / 2, that has exp(-2 pi i j k / radix) for
@@ -205,10 +210,14 @@ struct Kernels {
   // The middle stage for any larger prime.
   void (*prime)(const Stage& stage, const Work& work) = nullptr;
 
-  ByFormat<WholeDft> Whole(Lanes lanes, int64_t packs) const {
-    return packs > kLargestRadix ? ByFormat<WholeDft>{}
-                                 : radices[packs].whole[lanes];
-  }
+  // For one line in the lanes, and for two. The second may be null, and takes
+  // no split values.
+  std::array<CrossKernels, 2> cross = {};
+  // Multiplies the packs of `work` by as many twiddles, and transposes them: a
+  // lane becomes a pack of `out`, and the packs become its columns' lanes. If
+  // the lanes do not divide them, the last column overlaps the one before.
+  void (*turn)(const Work& work, const std::byte* twiddles,
+               const View& out) = nullptr;
 
   // The format in which the stages can take interleaved values from memory.
   std::optional<Format> InterleavedFormat(internal::Precision stored) const {
@@ -224,8 +233,9 @@ struct Kernels {
 
   // The steps between the DFT of n / 2 packed points and the n / 2 + 1 bins of
   // a real one, as in butterfly.h. `extent.packs` is n / 2 even along a line,
-  // and `in` and `out` do not overlap. Along a line, the input of `unpack` is
-  // split and has room for one more point.
+  // and `in` and `out` do not overlap. The packed points are in compute
+  // precision and not conjugated. Neither step scales, so bins come out
+  // doubled.
   using Pairing = void (*)(const View& in, const void* roots, Extent extent,
                            const View& out);
   EnumArray<Lanes, Lanes::kAlong, Pairing> unpack = {};

@@ -147,6 +147,15 @@ class UnitMover {
         LoadPieces<kPieces>(hn::Rebind<Stored, Tag<T>>(), from, step));
   }
 
+  // Two loads and a shuffle in place of a gather. The second load starts early,
+  // so that it ends with the last value.
+  static HWY_INLINE Vector<T> EveryOther(const std::byte* from) {
+    const Tag<T> d;
+    const Vector<T> early =
+        Widen<Stored>(d, from + (kLanes<T> - 1) * sizeof(Stored));
+    return hn::ConcatEven(d, hn::DupOdd(early), Widen<Stored>(d, from));
+  }
+
   template <int kPieces>
   static HWY_INLINE void Scatter(Vector<T> vector, std::byte* to,
                                  int64_t step) {
@@ -160,7 +169,11 @@ class UnitMover {
     if constexpr (sizeof(Stored) > sizeof(T)) {
       StoreVector<T>(Load(Tag<T>(), memory, step) * sign, buffer);
     } else if constexpr (kLoad) {
-      StoreVector<T>(Gather<kLanes<T>>(memory, step) * sign, buffer);
+      StoreVector<T>((step == int64_t{2 * sizeof(Stored)}
+                          ? EveryOther(memory)
+                          : Gather<kLanes<T>>(memory, step)) *
+                         sign,
+                     buffer);
     } else {
       Scatter<kLanes<T>>(LoadVector<T>(buffer) * sign, memory, step);
     }
@@ -179,7 +192,7 @@ class UnitMover {
       const Pack<T> z = LoadSplit<T>(buffer, grid.buffer_step);
       Vector<T> low;
       Vector<T> high;
-      Interleave<T>({z.re}, {z.im * sign}, low, high);
+      Interleave<T>(Vector<T>{z.re}, Vector<T>{z.im * sign}, low, high);
       Scatter<kHalf>(low, memory, step);
       Scatter<kHalf>(high, memory + kHalf * step, step);
     }

@@ -10,6 +10,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <type_traits>
+#include <utility>
 
 #include "hwy/highway.h"
 #include "ndfft/fft/cpu/kernel/kernels.h"
@@ -46,7 +47,9 @@ template <typename T>
 HWY_INLINE Vector<T> LoadVector(const std::byte* from) {
   Vector<T> vector = hn::LoadU(Tag<T>(), reinterpret_cast<const T*>(from));
   // Otherwise GCC loads it again for each use, and runs out of load ports.
+#if HWY_ARCH_X86
   asm("" : "+v"(vector.raw));
+#endif
   return vector;
 }
 
@@ -64,8 +67,8 @@ HWY_INLINE Pack<T> LoadSplit(const std::byte* from,
 template <typename T>
 HWY_INLINE void StoreSplit(const Pack<T>& z, std::byte* to,
                            int64_t imag = kVectorBytes) {
-  StoreVector<T>({z.re}, to);
-  StoreVector<T>({z.im}, to + imag);
+  StoreVector<T>(Vector<T>{z.re}, to);
+  StoreVector<T>(Vector<T>{z.im}, to + imag);
 }
 
 // AVX2 shuffles are fast only within halves or between whole halves, so the
@@ -98,43 +101,50 @@ HWY_INLINE void Interleave(Vector<T> a, Vector<T> b, Vector<T>& low,
   high = hn::InterleaveWholeUpper(d, a, b);
 }
 
-// Transposes each of the squares that lie side by side in kSide vectors. They
-// are blocks of kStripBytes, or else the whole. Each perfect shuffle moves one
-// bit of an index from rows to lanes.
-template <typename T, int kSide = kStripBytes / sizeof(T)>
+template <typename T>
+inline constexpr int kStripLanes = kStripBytes / sizeof(T);
+
+// Transposes each of the squares of kStripBytes that lie side by side in
+// `rows`. Each perfect shuffle moves one bit of an index from rows to lanes.
+template <typename T>
 HWY_INLINE void TransposeBlocks(Vector<T>* rows) {
   const Tag<T> d;
-  constexpr int kRounds = hwy::FloorLog2(kSide);
-  NDFFT_UNROLLED for (int round = 0; round < kRounds; ++round) {
+  constexpr int kSide = kStripLanes<T>;
+  NDFFT_UNROLLED for (int bit = 1; bit < kSide; bit *= 2) {
     Vector<T> next[kSide];
     NDFFT_UNROLLED for (int i = 0; i < kSide; i += 2) {
-      const Vector<T> a = rows[i / 2];
-      const Vector<T> b = rows[(i + kSide) / 2];
-      if constexpr (kSide == kLanes<T>) {
-        Interleave<T>(a, b, next[i], next[i + 1]);
-      } else {
-        next[i] = hn::InterleaveLower(d, a, b);
-        next[i + 1] = hn::InterleaveUpper(d, a, b);
-      }
+      next[i] = hn::InterleaveLower(d, rows[i / 2], rows[(i + kSide) / 2]);
+      next[i + 1] = hn::InterleaveUpper(d, rows[i / 2], rows[(i + kSide) / 2]);
     }
     NDFFT_UNROLLED for (int i = 0; i < kSide; ++i) rows[i] = next[i];
   }
 }
 
-template <typename T>
-HWY_INLINE void Transpose(Vector<T> (&rows)[kLanes<T>]) {
-  if constexpr (kVectorBytes == 32) {
-    const Tag<T> d;
-    constexpr int kHalf = kLanes<T> / 2;
-    NDFFT_UNROLLED for (int i = 0; i < kHalf; ++i) {
-      const Vector<T> upper = rows[i];
-      rows[i] = hn::ConcatLowerLower(d, rows[i + kHalf], upper);
-      rows[i + kHalf] = hn::ConcatUpperUpper(d, rows[i + kHalf], upper);
-    }
+// Trades the lanes of `a` whose index has kBit for those of `b` that lack it.
+template <int kBit, typename V, int... kLane>
+HWY_INLINE void TradeLanes(V& a, V& b,
+                           std::integer_sequence<int, kLane...> /*lanes*/) {
+  constexpr int kOther = sizeof...(kLane);
+  const auto first = a.raw;
+  a.raw = __builtin_shufflevector(
+      first, b.raw, ((kLane & kBit) != 0 ? kOther + kLane - kBit : kLane)...);
+  b.raw = __builtin_shufflevector(
+      first, b.raw, ((kLane & kBit) != 0 ? kOther + kLane : kLane + kBit)...);
+}
+
+// Transposes each of the squares that lie side by side in kSide vectors.
+template <typename T, int kSide = kLanes<T>>
+HWY_INLINE void Transpose(Vector<T>* rows) {
+  if constexpr (kSide == kStripLanes<T>) {
     TransposeBlocks<T>(rows);
-    TransposeBlocks<T>(rows + kHalf);
   } else {
-    TransposeBlocks<T, kLanes<T>>(rows);
+    constexpr int kHalf = kSide / 2;
+    NDFFT_UNROLLED for (int i = 0; i < kHalf; ++i) {
+      TradeLanes<kHalf>(rows[i], rows[i + kHalf],
+                        std::make_integer_sequence<int, kLanes<T>>());
+    }
+    Transpose<T, kHalf>(rows);
+    Transpose<T, kHalf>(rows + kHalf);
   }
 }
 
@@ -203,9 +213,6 @@ HWY_INLINE void Narrow(V vector, std::byte* to) {
              reinterpret_cast<Stored*>(to));
 }
 
-template <typename T>
-inline constexpr int kStripLanes = kStripBytes / sizeof(T);
-
 // Fills the lanes of `d` with kCount pieces that lie `step` apart.
 template <int kCount, typename D>
 HWY_INLINE hn::Vec<D> LoadPieces(D d, const std::byte* from, int64_t step) {
@@ -264,13 +271,14 @@ HWY_INLINE Pack<float> FromBF16Words(Vector<float> words) {
 }
 
 template <typename T, typename Stored>
-HWY_INLINE Pack<T> LoadInterleaved(const std::byte* from) {
+HWY_INLINE Pack<T> LoadInterleaved(const std::byte* from,
+                                   int64_t half = kLanes<T> * sizeof(Stored)) {
   const Tag<T> d;
   if constexpr (std::is_same_v<Stored, hwy::bfloat16_t> && sizeof(T) == 4) {
-    return FromBF16Words(LoadVector<float>(from));
+    return FromBF16Words(LoadPieces<2>(d, from, half));
   } else {
     return Deinterleave<T>(Widen<Stored>(d, from),
-                           Widen<Stored>(d, from + kLanes<T> * sizeof(Stored)));
+                           Widen<Stored>(d, from + half));
   }
 }
 
@@ -286,22 +294,23 @@ HWY_INLINE Vector<uint32_t> RoundToUpperHalf(Vector<float> x) {
 
 HWY_INLINE Vector<float> ToBF16Words(const Pack<float>& z) {
   const Tag<uint16_t> d;
-  const auto re = hn::ShiftRight<16>(RoundToUpperHalf({z.re}));
-  const auto im = RoundToUpperHalf({z.im});
+  const auto re = hn::ShiftRight<16>(RoundToUpperHalf(Vector<float>{z.re}));
+  const auto im = RoundToUpperHalf(Vector<float>{z.im});
   return hn::BitCast(Tag<float>(),
                      hn::OddEven(hn::BitCast(d, im), hn::BitCast(d, re)));
 }
 
 template <typename T, typename Stored>
-HWY_INLINE void StoreInterleaved(const Pack<T>& z, std::byte* to) {
+HWY_INLINE void StoreInterleaved(const Pack<T>& z, std::byte* to,
+                                 int64_t half = kLanes<T> * sizeof(Stored)) {
   if constexpr (std::is_same_v<Stored, hwy::bfloat16_t> && sizeof(T) == 4) {
-    StoreVector<float>(ToBF16Words(z), to);
+    StorePieces<2>(ToBF16Words(z), to, half);
   } else {
     Vector<T> low;
     Vector<T> high;
-    Interleave<T>({z.re}, {z.im}, low, high);
+    Interleave<T>(Vector<T>{z.re}, Vector<T>{z.im}, low, high);
     Narrow<Stored>(low, to);
-    Narrow<Stored>(high, to + kLanes<T> * sizeof(Stored));
+    Narrow<Stored>(high, to + half);
   }
 }
 
@@ -334,20 +343,21 @@ class Reader {
     return {z.re, hn::Xor(Vector<T>{z.im}, sign_).raw};
   }
 
- private:
+  // Does not.
   HWY_INLINE Pack<T> Load(const std::byte* from) const {
     if (format_ == Format::kSplit) return LoadSplit<T>(from, imag_);
     if constexpr (kHasHalfFormats<T>) {
       if (format_ == Format::kF16) {
-        return LoadInterleaved<T, hwy::float16_t>(from);
+        return LoadInterleaved<T, hwy::float16_t>(from, imag_);
       }
       if (format_ == Format::kBF16) {
-        return LoadInterleaved<T, hwy::bfloat16_t>(from);
+        return LoadInterleaved<T, hwy::bfloat16_t>(from, imag_);
       }
     }
-    return LoadInterleaved<T, T>(from);
+    return LoadInterleaved<T, T>(from, imag_);
   }
 
+ private:
   Vector<T> sign_;
   int64_t imag_;
   Format format_;
@@ -376,17 +386,21 @@ class Writer {
   }
 
   HWY_INLINE void operator()(const Pack<T>& value, std::byte* to) const {
-    const Pack<T> z = Adjusted(value);
+    Store(Adjusted(value), to);
+  }
+
+  // Does not.
+  HWY_INLINE void Store(const Pack<T>& z, std::byte* to) const {
     if (format_ == Format::kSplit) return StoreSplit<T>(z, to, imag_);
     if constexpr (kHasHalfFormats<T>) {
       if (format_ == Format::kF16) {
-        return StoreInterleaved<T, hwy::float16_t>(z, to);
+        return StoreInterleaved<T, hwy::float16_t>(z, to, imag_);
       }
       if (format_ == Format::kBF16) {
-        return StoreInterleaved<T, hwy::bfloat16_t>(z, to);
+        return StoreInterleaved<T, hwy::bfloat16_t>(z, to, imag_);
       }
     }
-    StoreInterleaved<T, T>(z, to);
+    StoreInterleaved<T, T>(z, to, imag_);
   }
 
  private:
@@ -395,6 +409,17 @@ class Writer {
   int64_t imag_;
   Format format_;
 };
+
+// Calls `body` with the format as a constant, so that a loop asks only once.
+template <typename T, typename Body>
+HWY_INLINE void WithFormat(Format format, const Body& body) {
+  if (format == Format::kSplit) return body(Format::kSplit);
+  if constexpr (kHasHalfFormats<T>) {
+    if (format == Format::kF16) return body(Format::kF16);
+    if (format == Format::kBF16) return body(Format::kBF16);
+  }
+  body(Format::kInterleaved);
+}
 
 }  // namespace ndfft::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

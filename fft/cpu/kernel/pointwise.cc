@@ -2,7 +2,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
 
 #include "ndfft/fft/cpu/kernel/kernels.h"
 #include "ndfft/fft/math/butterfly.h"
@@ -17,85 +16,137 @@ HWY_BEFORE_NAMESPACE();
 namespace ndfft::cpu::HWY_NAMESPACE {
 namespace {
 
-template <bool kUnpack, typename T, typename Root>
-HWY_INLINE void Pair(Pack<T>& low, Pack<T>& high, const Root& root) {
-  if constexpr (kUnpack) {
-    internal::UnpackSpectrum(low, high, root);
-  } else {
-    internal::PackSpectrum(low, high, root);
+// Moves values between the packed points and the bins, through either step.
+template <typename T, bool kUnpack>
+class Pairer {
+ public:
+  HWY_INLINE Pairer(const View& in, const View& out, Format packed, Format bins)
+      : read_(in, kUnpack ? packed : bins),
+        write_(out, kUnpack ? bins : packed),
+        bins_(kUnpack ? out : in) {}
+
+  HWY_INLINE Pack<T> Load(const std::byte* from) const {
+    return kUnpack ? read_.Load(from) : read_(from);
+  }
+
+  HWY_INLINE void Store(const Pack<T>& z, std::byte* to) const {
+    write_.Store(kUnpack ? bins_.Adjusted(z) : z, to);
+  }
+
+  template <typename Root>
+  static HWY_INLINE void Pair(Pack<T>& low, Pack<T>& high, const Root& root) {
+    if constexpr (kUnpack) {
+      internal::UnpackSpectrum(low, high, root);
+    } else {
+      internal::PackSpectrum(low, high, root);
+    }
+  }
+
+ private:
+  Reader<T> read_;
+  Writer<T> write_;
+  Reader<T> bins_;  // For its conjugation.
+};
+
+// Bins 0 and n / 2 are real, and both belong to packed point 0.
+template <typename T>
+HWY_INLINE Pack<T> PackEdges(const Pack<T>& first, const Pack<T>& last) {
+  return {first.re + last.re, first.re - last.re};
+}
+
+// `sign` is 1 for the first, and -1 for the last.
+template <typename T>
+HWY_INLINE Pack<T> UnpackEdge(const Pack<T>& z, T sign) {
+  return {(z.re + z.im * sign) * T{2}, hn::Zero(Tag<T>()).raw};
+}
+
+// Its roots are scalars, for each k from 1 to n / 4.
+template <typename T, bool kUnpack>
+HWY_INLINE void PairColumns(const Pairer<T, kUnpack>& pairer, View in,
+                            const Complex<T>* roots, Extent extent, View out) {
+  const int64_t half = extent.packs;
+  for (int64_t c = 0; c < extent.columns; ++c) {
+    const std::byte* const from = in.data + c * in.column;
+    std::byte* const to = out.data + c * out.column;
+    const Pack<T> z = pairer.Load(from);
+    if constexpr (kUnpack) {
+      pairer.Store(UnpackEdge<T>(z, 1), to);
+      pairer.Store(UnpackEdge<T>(z, -1), to + half * out.next);
+    } else {
+      pairer.Store(PackEdges<T>(z, pairer.Load(from + half * in.next)), to);
+    }
+  }
+  for (int64_t k = 1; 2 * k <= half; ++k) {
+    for (int64_t c = 0; c < extent.columns; ++c) {
+      const std::byte* const from = in.data + c * in.column;
+      std::byte* const to = out.data + c * out.column;
+      Pack<T> low = pairer.Load(from + k * in.next);
+      Pack<T> high = pairer.Load(from + (half - k) * in.next);
+      pairer.Pair(low, high, roots[k - 1]);
+      pairer.Store(high, to + (half - k) * out.next);
+      pairer.Store(low, to + k * out.next);
+    }
   }
 }
 
-// UnpackSpectrum gives twice the bins.
-template <bool kUnpack>
-View Halved(View view) {
-  if (kUnpack) view.scale /= 2;
-  return view;
+// Its roots are packs, from k = 1 on. The last may overlap the one before. The
+// edges go first, as whole packs of which the loop leaves one lane.
+template <typename T, bool kUnpack>
+HWY_INLINE void PairLines(const Pairer<T, kUnpack>& pairer, View in,
+                          const std::byte* roots, Extent extent, View out) {
+  const int64_t in_point = in.next / kLanes<T>;
+  const int64_t out_point = out.next / kLanes<T>;
+  const int64_t end = extent.packs + 1 - kLanes<T>;  // The last pack of bins.
+  const int64_t last = HWY_MAX(1, extent.packs / 2 + 1 - kLanes<T>);
+  for (int64_t c = 0; c < extent.columns; ++c) {
+    const std::byte* const from = in.data + c * in.column;
+    std::byte* const to = out.data + c * out.column;
+    const Pack<T> z = pairer.Load(from);
+    if constexpr (kUnpack) {
+      pairer.Store(UnpackEdge<T>(z, 1), to);
+      pairer.Store(Reversed<T>(UnpackEdge<T>(z, -1)), to + end * out_point);
+    } else {
+      pairer.Store(
+          PackEdges<T>(z, Reversed<T>(pairer.Load(from + end * in_point))), to);
+    }
+    const std::byte* root = roots;
+    for (int64_t start = 1; start < last + kLanes<T>;
+         start += kLanes<T>, root += kPackBytes) {
+      const int64_t k = HWY_MIN(start, last);
+      Pack<T> low = pairer.Load(from + k * in_point);
+      Pack<T> high = Reversed<T>(pairer.Load(from + (end - k) * in_point));
+      pairer.Pair(low, high, LoadSplit<T>(root));
+      pairer.Store(Reversed<T>(high), to + (end - k) * out_point);
+      pairer.Store(low, to + k * out_point);
+    }
+  }
 }
 
-// Its roots are scalars, for each k up to n / 4.
 template <typename T, bool kUnpack>
 void PairAcross(const View& in, const void* roots, Extent extent,
                 const View& out) {
-  const Reader<T> read(in);
-  const Writer<T> write(Halved<kUnpack>(out));
-  const View source = in;
-  const View target = out;
-  const int64_t half = extent.packs;
-  for (int64_t k = 0; 2 * k <= half; ++k) {
-    const Complex<T> root = static_cast<const Complex<T>*>(roots)[k];
-    const int64_t mirror = kUnpack && k == 0 ? 0 : half - k;
-    for (int64_t c = 0; c < extent.columns; ++c) {
-      const std::byte* const from = source.data + c * source.column;
-      std::byte* const to = target.data + c * target.column;
-      Pack<T> low = read(from + k * source.next);
-      Pack<T> high = read(from + mirror * source.next);
-      if (!kUnpack && k == 0) low.im = high.im = hn::Zero(Tag<T>()).raw;
-      Pair<kUnpack, T>(low, high, root);
-      write(high, to + (half - k) * target.next);
-      write(low, to + k * target.next);
-    }
-  }
+  WithFormat<T>((kUnpack ? out : in).format,
+                [&](Format bins) HWY_ATTR NDFFT_INLINE_LAMBDA {
+                  PairColumns<T, kUnpack>({in, out, Format::kSplit, bins}, in,
+                                          static_cast<const Complex<T>*>(roots),
+                                          extent, out);
+                });
 }
 
-// Its roots are packs. The last one ends at k = n / 4, and so may overlap the
-// one before.
 template <typename T, bool kUnpack>
 void PairAlong(const View& in, const void* roots, Extent extent,
                const View& out) {
-  const Reader<T> read(in);
-  const Writer<T> write(Halved<kUnpack>(out));
-  const View source = in;
-  const View target = out;
-  const int64_t source_point = source.next / kLanes<T>;
-  const int64_t target_point = target.next / kLanes<T>;
-  const int64_t half = extent.packs;
-  for (int64_t c = 0; c < extent.columns; ++c) {
-    std::byte* const from = source.data + c * source.column;
-    std::byte* const to = target.data + c * target.column;
-    if constexpr (kUnpack) {
-      std::byte* const end = from + half * sizeof(T);
-      std::memcpy(end, from, sizeof(T));
-      std::memcpy(end + source.imag, from + source.imag, sizeof(T));
-    }
-    // Backwards, so that the copies above have landed when they are loaded.
-    for (int64_t i = half / 2 / kLanes<T>; i >= 0; --i) {
-      const int64_t k = HWY_MIN(i * kLanes<T>, half / 2 + 1 - kLanes<T>);
-      const int64_t mirror = half - k + 1 - kLanes<T>;
-      Pack<T> low = read(from + k * source_point);
-      Pack<T> high = Reversed<T>(read(from + mirror * source_point));
-      if (!kUnpack && i == 0) {
-        const auto edge = hn::FirstN(Tag<T>(), 1);
-        low.im = hn::IfThenZeroElse(edge, Vector<T>{low.im}).raw;
-        high.im = hn::IfThenZeroElse(edge, Vector<T>{high.im}).raw;
-      }
-      Pair<kUnpack, T>(
-          low, high,
-          LoadSplit<T>(static_cast<const std::byte*>(roots) + i * kPackBytes));
-      write(Reversed<T>(high), to + mirror * target_point);
-      write(low, to + k * target_point);
-    }
-  }
+  const auto* const packs = static_cast<const std::byte*>(roots);
+  WithFormat<T>((kUnpack ? out : in).format,
+                [&](Format bins) HWY_ATTR NDFFT_INLINE_LAMBDA {
+                  if ((kUnpack ? in : out).format == Format::kSplit) {
+                    PairLines<T, kUnpack>({in, out, Format::kSplit, bins}, in,
+                                          packs, extent, out);
+                  } else {
+                    PairLines<T, kUnpack>({in, out, Format::kInterleaved, bins},
+                                          in, packs, extent, out);
+                  }
+                });
 }
 
 template <typename T>
@@ -116,13 +167,9 @@ void Multiply(const View& a, const View& b, Extent extent, const View& out) {
 }
 
 template <typename T>
-void Twiddle(const View& in, const Twiddles& twiddles, Extent extent,
-             const View& out) {
-  const Reader<T> read(in);
-  const Writer<T> write(out);
-  const View source = in;
-  const View target = out;
-  const Twiddles roots = twiddles;
+HWY_INLINE void TwiddlePacks(const Reader<T>& read, View source, Twiddles roots,
+                             Extent extent, const Writer<T>& write,
+                             View target) {
   const int64_t mask = (int64_t{1} << roots.shift) - 1;
   for (int64_t k = 0; k < extent.packs; ++k) {
     const Pack<T> lanes = LoadSplit<T>(roots.lanes + k * kPackBytes);
@@ -137,6 +184,14 @@ void Twiddle(const View& in, const Twiddles& twiddles, Extent extent,
             target.data + k * target.next + c * target.column);
     }
   }
+}
+
+template <typename T>
+void Twiddle(const View& in, const Twiddles& twiddles, Extent extent,
+             const View& out) {
+  WithFormat<T>(out.format, [&](Format format) HWY_ATTR NDFFT_INLINE_LAMBDA {
+    TwiddlePacks<T>(Reader<T>(in), in, twiddles, extent, {out, format}, out);
+  });
 }
 
 template <typename T>

@@ -20,6 +20,24 @@ namespace ndfft::cpu::HWY_NAMESPACE {
 
 using internal::Butterfly;
 
+// Evenly spaced addresses. The compiler is kept from seeing how they relate: it
+// would hold every multiple of the step in a register, and run out of them.
+class Cursor {
+ public:
+  HWY_INLINE Cursor(std::byte* first, int64_t step) : at_(first), step_(step) {}
+
+  HWY_INLINE std::byte* Next() {
+    asm("" : "+r"(at_));
+    std::byte* const at = at_;
+    at_ += step_;
+    return at;
+  }
+
+ private:
+  std::byte* at_;
+  int64_t step_;
+};
+
 // Takes the share of a prefetch list that falls to each butterfly.
 class Prefetcher {
  public:
@@ -50,24 +68,29 @@ class Prefetcher {
   int64_t count_;
 };
 
-// Lane i of `x` holds neighbouring bins of the DFT of every kRadix-th point
-// from i on. A transposition turns those lanes into the inputs of a butterfly.
-template <typename T, int kRadix = kLanes<T>>
+template <typename T, int kSide>
+HWY_INLINE void TransposePacks(Pack<T>* x) {
+  Vector<T> re[kSide];
+  Vector<T> im[kSide];
+  NDFFT_UNROLLED for (int i = 0; i < kSide; ++i) {
+    re[i] = Vector<T>{x[i].re};
+    im[i] = Vector<T>{x[i].im};
+  }
+  Transpose<T, kSide>(re);
+  Transpose<T, kSide>(im);
+  NDFFT_UNROLLED for (int i = 0; i < kSide; ++i) x[i] = {re[i].raw, im[i].raw};
+}
+
+// Lane i of a line's share of `x` holds neighbouring bins of the DFT of every
+// kSide-th point from i on. A transposition turns those lanes into the inputs
+// of a butterfly.
+template <typename T, int kSide>
 HWY_INLINE void CrossButterfly(Pack<T>* x, const std::byte* twiddles) {
-  Vector<T> re[kLanes<T>];
-  Vector<T> im[kLanes<T>];
-  NDFFT_UNROLLED for (int i = 0; i < kLanes<T>; ++i) {
-    re[i] = {x[i].re};
-    im[i] = {x[i].im};
+  TransposePacks<T, kSide>(x);
+  NDFFT_UNROLLED for (int i = 1; i < kSide; ++i) {
+    x[i] = x[i] * LoadSplit<T>(twiddles + (i - 1) * kPackBytes);
   }
-  Transpose<T>(re);
-  Transpose<T>(im);
-  x[0] = {re[0].raw, im[0].raw};
-  NDFFT_UNROLLED for (int i = 1; i < kRadix; ++i) {
-    x[i] = Pack<T>{re[i].raw, im[i].raw} *
-           LoadSplit<T>(twiddles + (i - 1) * kPackBytes);
-  }
-  Butterfly<kRadix, T>(x);
+  Butterfly<kSide, T>(x);
 }
 
 }  // namespace ndfft::cpu::HWY_NAMESPACE

@@ -24,21 +24,20 @@ namespace {
 
 template <typename T, int kRadix, Format kFormat>
 void FirstStage(const View& in, const Work& work) {
-  const Reader<T> read(in, kFormat);
   Prefetcher prefetcher(work, kRadix);
+  const Reader<T> read(in, kFormat);
   const View source = in;
   const Work target = work;
   const int64_t butterflies = target.extent.packs / kRadix;
   const int64_t stride = butterflies * source.next;
   for (int64_t j = 0; j < butterflies; ++j) {
-    const std::byte* from = source.data + j * source.next;
+    std::byte* from = source.data + j * source.next;
     std::byte* to = target.data + target.order[j];
     for (int64_t c = 0; c < target.extent.columns; ++c) {
       prefetcher.Step();
+      Cursor inputs(from, stride);
       Pack<T> x[kRadix];
-      NDFFT_UNROLLED for (int i = 0; i < kRadix; ++i) {
-        x[i] = read(from + i * stride);
-      }
+      NDFFT_UNROLLED for (Pack<T>& z : x) z = read(inputs.Next());
       Butterfly<kRadix, T>(x);
       NDFFT_UNROLLED for (int i = 0; i < kRadix; ++i) {
         StoreSplit<T>(x[i], to + i * kPackBytes);
@@ -50,11 +49,11 @@ void FirstStage(const View& in, const Work& work) {
 }
 
 template <typename T, int kRadix>
-HWY_INLINE void TwiddledButterfly(const std::byte* from, int64_t stride,
-                                  const Complex<T>* twiddles, Pack<T>* x) {
-  x[0] = LoadSplit<T>(from);
+HWY_INLINE void TwiddledButterfly(Cursor inputs, const Complex<T>* twiddles,
+                                  Pack<T>* x) {
+  x[0] = LoadSplit<T>(inputs.Next());
   NDFFT_UNROLLED for (int i = 1; i < kRadix; ++i) {
-    x[i] = LoadSplit<T>(from + i * stride) * twiddles[i - 1];
+    x[i] = LoadSplit<T>(inputs.Next()) * twiddles[i - 1];
   }
   Butterfly<kRadix, T>(x);
 }
@@ -62,20 +61,18 @@ HWY_INLINE void TwiddledButterfly(const std::byte* from, int64_t stride,
 // Works on the first column only.
 template <typename T, int kRadix>
 void MiddleStage(const Stage& stage, const Work& work) {
-  const auto* const table = static_cast<const Complex<T>*>(stage.twiddles);
   Prefetcher prefetcher(work, kRadix);
+  const auto* const table = static_cast<const Complex<T>*>(stage.twiddles);
   const Work buffer = work;
   const int64_t span = stage.span;
   const int64_t stride = buffer.places[span];
   for (int64_t group = 0; group < buffer.extent.packs; group += span * kRadix) {
     for (int64_t j = 0; j < span; ++j) {
-      std::byte* const at = buffer.data + buffer.places[group + j];
+      Cursor packs(buffer.data + buffer.places[group + j], stride);
       prefetcher.Step();
       Pack<T> x[kRadix];
-      TwiddledButterfly<T, kRadix>(at, stride, table + j * (kRadix - 1), x);
-      NDFFT_UNROLLED for (int i = 0; i < kRadix; ++i) {
-        StoreSplit<T>(x[i], at + i * stride);
-      }
+      TwiddledButterfly<T, kRadix>(packs, table + j * (kRadix - 1), x);
+      NDFFT_UNROLLED for (const Pack<T>& z : x) StoreSplit<T>(z, packs.Next());
     }
   }
 }
@@ -137,8 +134,8 @@ HWY_INLINE void PrimeButterfly(const Stage& stage, const Complex<T>* twiddles,
 // As MiddleStage.
 template <typename T>
 void PrimeStage(const Stage& stage, const Work& work) {
-  const auto* const table = static_cast<const Complex<T>*>(stage.twiddles);
   Prefetcher prefetcher(work, 2 * kMatrixGroup);
+  const auto* const table = static_cast<const Complex<T>*>(stage.twiddles);
   const int64_t span = stage.span;
   for (int64_t group = 0; group < work.extent.packs;
        group += span * stage.radix) {
@@ -152,35 +149,33 @@ void PrimeStage(const Stage& stage, const Work& work) {
 
 template <typename T, int kRadix, Format kFormat>
 void LastStage(const Stage& stage, const Work& work, const View& out) {
+  Prefetcher prefetcher(work, kRadix);
   const Writer<T> write(out, kFormat);
   const auto* const table = static_cast<const Complex<T>*>(stage.twiddles);
-  Prefetcher prefetcher(work, kRadix);
   const Work source = work;
   const View target = out;
   const int64_t span = stage.span;
   const int64_t stride = source.places[span];
   for (int64_t j = 0; j < span; ++j) {
-    const std::byte* from = source.data + source.places[j];
+    std::byte* from = source.data + source.places[j];
     std::byte* to = target.data + j * target.next;
     for (int64_t c = 0; c < source.extent.columns; ++c) {
       prefetcher.Step();
       Pack<T> x[kRadix];
-      TwiddledButterfly<T, kRadix>(from, stride, table + j * (kRadix - 1), x);
-      NDFFT_UNROLLED for (int i = 0; i < kRadix; ++i) {
-        write(x[i], to + i * span * target.next);
-      }
+      TwiddledButterfly<T, kRadix>({from, stride}, table + j * (kRadix - 1), x);
+      Cursor outputs(to, span * target.next);
+      NDFFT_UNROLLED for (const Pack<T>& z : x) write(z, outputs.Next());
       from += source.column;
       to += target.column;
     }
   }
 }
 
-// If the lanes do not divide the span, the last square overlaps the one before.
-template <typename T, int kRadix, Format kFormat>
+// If kSide does not divide the span, the last square overlaps the one before.
+template <typename T, int kSide, Format kFormat>
 void CrossStage(const Stage& stage, const Work& work, const View& out) {
-  constexpr int kSide = kLanes<T>;
-  const Writer<T> write(out, kFormat);
   Prefetcher prefetcher(work, kSide);
+  const Writer<T> write(out, kFormat);
   const Work source = work;
   const View target = out;
   const auto* const table = static_cast<const std::byte*>(stage.twiddles);
@@ -196,12 +191,52 @@ void CrossStage(const Stage& stage, const Work& work, const View& out) {
       NDFFT_UNROLLED for (int i = 0; i < kSide; ++i) {
         x[i] = LoadSplit<T>(from + source.places[j + i]);
       }
-      CrossButterfly<T, kRadix>(x, twiddles);
-      twiddles += (kRadix - 1) * kPackBytes;
-      std::byte* const to = target.data + c * target.column + j * point;
-      NDFFT_UNROLLED for (int i = 0; i < kRadix; ++i) {
-        write(x[i], to + i * span * point);
+      CrossButterfly<T, kSide>(x, twiddles);
+      twiddles += (kSide - 1) * kPackBytes;
+      Cursor outputs(target.data + c * target.column + j * point, span * point);
+      NDFFT_UNROLLED for (const Pack<T>& z : x) write(z, outputs.Next());
+    }
+  }
+}
+
+// Turns kSide packs into as many lanes of the packs at `to`. Stores of half a
+// vector save a round of shuffles, and half the registers.
+template <typename T, int kSide>
+HWY_INLINE void TurnPacks(const std::byte* column, const int32_t* places,
+                          const std::byte* twiddles, std::byte* to) {
+  constexpr int kPieces = kLanes<T> / kSide;
+  Pack<T> x[kSide];
+  NDFFT_UNROLLED for (int i = 0; i < kSide; ++i) {
+    x[i] = LoadSplit<T>(column + places[i]) *
+           LoadSplit<T>(twiddles + i * kPackBytes);
+  }
+  TransposePacks<T, kSide>(x);
+  NDFFT_UNROLLED for (int i = 0; i < kSide; ++i, to += kPackBytes) {
+    StorePieces<kPieces>(Vector<T>{x[i].re}, to, kSide * kPackBytes);
+    StorePieces<kPieces>(Vector<T>{x[i].im}, to + kVectorBytes,
+                         kSide * kPackBytes);
+  }
+}
+
+template <typename T>
+void Turn(const Work& work, const std::byte* twiddles, const View& out) {
+  constexpr int kSide = HWY_MAX(kLanes<T> / 2, kStripLanes<T>);
+  Prefetcher prefetcher(work, kLanes<T>);
+  const Work source = work;
+  const View target = out;
+  const int64_t packs = source.extent.packs;
+  for (int64_t c = 0; c < source.extent.columns; ++c) {
+    std::byte* to = target.data + c * kLanes<T> * kPackBytes;
+    for (int64_t start = 0; start < packs; start += kLanes<T>) {
+      const int64_t first = HWY_MIN(start, packs - kLanes<T>);
+      prefetcher.Step();
+      for (int lane = 0; lane < kLanes<T>; lane += kSide) {
+        TurnPacks<T, kSide>(source.data + c * source.column,
+                            source.places + first + lane,
+                            twiddles + (c * packs + first + lane) * kPackBytes,
+                            to + lane * sizeof(T));
       }
+      to += target.column;
     }
   }
 }
@@ -216,17 +251,14 @@ void AddRadices(Kernels& kernels) {
 
 template <typename T, Format kFormat>
 void AddFormat(Kernels& kernels) {
-  kernels.radices[kLanes<T>].cross[kFormat] = CrossStage<T, kLanes<T>, kFormat>;
+  kernels.cross[0].stage[kFormat] = CrossStage<T, kLanes<T>, kFormat>;
   AddRadices<T, kFormat, 1, 2, 3, 4, 5, 7, 8, 11, 13>(kernels);
   // The baseline is seldom used, and not worth the time to compile these.
   if constexpr (kVectorBytes > 16) {
     AddRadices<T, kFormat, 6, 9, 10, 12, 16>(kernels);
-    // For lines that the lanes do not divide. At least half of them are used.
-    constexpr int kHalf = kLanes<T> / 2;
-    internal::Unroll<(kHalf <= 4 ? kHalf : 0), kHalf>([&](auto radix) {
-      kernels.radices[radix].cross[kFormat] =
-          CrossStage<T, radix.value, kFormat>;
-    });
+    if constexpr (kFormat != Format::kSplit) {
+      kernels.cross[1].stage[kFormat] = CrossStage<T, kLanes<T> / 2, kFormat>;
+    }
   }
 }
 
@@ -234,6 +266,7 @@ template <typename T>
 void AddStagesOf(Kernels& kernels) {
   kernels.lanes = kLanes<T>;
   kernels.real_bytes = sizeof(T);
+  kernels.turn = Turn<T>;
   kernels.prime = PrimeStage<T>;
   AddFormat<T, Format::kSplit>(kernels);
   AddFormat<T, Format::kInterleaved>(kernels);

@@ -19,18 +19,6 @@ HWY_BEFORE_NAMESPACE();
 namespace ndfft::cpu::HWY_NAMESPACE {
 namespace {
 
-// Calls `body` with the format as a constant, so that a butterfly asks only
-// once.
-template <typename T, typename Body>
-HWY_INLINE void WithFormat(Format format, const Body& body) {
-  if (format == Format::kSplit) return body(Format::kSplit);
-  if constexpr (kHasHalfFormats<T>) {
-    if (format == Format::kF16) return body(Format::kF16);
-    if (format == Format::kBF16) return body(Format::kBF16);
-  }
-  body(Format::kInterleaved);
-}
-
 template <typename T, int kLength>
 void WholeAcross(const View& in, const Work& work, const View& out) {
   Prefetcher prefetcher(work, kLength);
@@ -41,52 +29,49 @@ void WholeAcross(const View& in, const Work& work, const View& out) {
   const int64_t columns = work.extent.columns;
   for (int64_t c = 0; c < columns; ++c) {
     prefetcher.Step();
+    Cursor inputs(source.data + c * source.column, source.next);
+    Cursor outputs(target.data + c * target.column, target.next);
     Pack<T> x[kLength];
     WithFormat<T>(source.format,
                   [&](Format format) HWY_ATTR NDFFT_INLINE_LAMBDA {
-                    NDFFT_UNROLLED for (int i = 0; i < kLength; ++i) {
-                      x[i] = read.As(format)(source.data + c * source.column +
-                                             i * source.next);
-                    }
+                    NDFFT_UNROLLED for (Pack<T>& z : x) z =
+                        read.As(format)(inputs.Next());
                   });
     Butterfly<kLength, T>(x);
-    WithFormat<T>(
-        target.format, [&](Format format) HWY_ATTR NDFFT_INLINE_LAMBDA {
-          NDFFT_UNROLLED for (int i = 0; i < kLength; ++i) {
-            write.As(format)(x[i],
-                             target.data + c * target.column + i * target.next);
-          }
-        });
+    WithFormat<T>(target.format,
+                  [&](Format format) HWY_ATTR NDFFT_INLINE_LAMBDA {
+                    NDFFT_UNROLLED for (const Pack<T>& z : x) {
+                      write.As(format)(z, outputs.Next());
+                    }
+                  });
   }
 }
 
 // As the first stage and the cross stage.
-template <typename T, int kPacks, Format kFormat>
+template <typename T, int kSide, int kPacks, Format kFormat>
 void WholeAlong(const View& in, const Work& work, const View& out) {
-  constexpr int kRadix = kLanes<T>;
   constexpr int64_t kNext =
-      kPackBytes / (kFormat == Format::kInterleaved ? 1 : 2);
+      kSide * sizeof(T) * (kFormat == Format::kInterleaved ? 2 : 1);
+  Prefetcher prefetcher(work, kPacks);
   const Reader<T> read(in, kFormat);
   const Writer<T> write(out, kFormat);
-  Prefetcher prefetcher(work, kPacks);
   const View source = in;
   const View target = out;
   const auto* const table = static_cast<const std::byte*>(work.cross_twiddles);
   const int64_t columns = work.extent.columns;
   for (int64_t c = 0; c < columns; ++c) {
     prefetcher.Step();
+    const std::byte* const from = source.data + c * source.column;
+    std::byte* const to = target.data + c * target.column;
     Pack<T> x[kPacks];
-    NDFFT_UNROLLED for (int i = 0; i < kPacks; ++i) {
-      x[i] = read(source.data + c * source.column + i * kNext);
-    }
+    NDFFT_UNROLLED for (int i = 0; i < kPacks; ++i) x[i] =
+        read(from + i * kNext);
     Butterfly<kPacks, T>(x);
-    NDFFT_UNROLLED for (int64_t square = 0; square < kPacks / kRadix;
-                        ++square) {
-      Pack<T>* const y = x + square * kRadix;
-      CrossButterfly<T>(y, table + square * (kRadix - 1) * kPackBytes);
-      NDFFT_UNROLLED for (int i = 0; i < kRadix; ++i) {
-        write(y[i], target.data + c * target.column +
-                        (i * kPacks / kRadix + square) * kNext);
+    NDFFT_UNROLLED for (int64_t square = 0; square < kPacks / kSide; ++square) {
+      Pack<T>* const y = x + square * kSide;
+      CrossButterfly<T, kSide>(y, table + square * (kSide - 1) * kPackBytes);
+      NDFFT_UNROLLED for (int i = 0; i < kSide; ++i) {
+        write(y[i], to + (i * kPacks / kSide + square) * kNext);
       }
     }
   }
@@ -109,8 +94,8 @@ struct StripOfReals {
   static HWY_INLINE void Store(const Pack<T>* x, std::byte* to, int64_t row) {
     Vector<T> strip[kStripLanes<T>];
     NDFFT_UNROLLED for (int i = 0; i < kStripLanes<T>; i += 2) {
-      strip[i] = {x[i / 2].re};
-      strip[i + 1] = {x[i / 2].im};
+      strip[i] = Vector<T>{x[i / 2].re};
+      strip[i + 1] = Vector<T>{x[i / 2].im};
     }
     StoreStrip<T, Stored>(strip, to, row);
   }
@@ -146,9 +131,9 @@ void WholeRows(const View& in, const Work& work, const View& out) {
                                        kLength >= StripOfWords::kPoints,
                                    StripOfWords, StripOfReals<T, Stored>>;
   constexpr int64_t kPointBytes = 2 * sizeof(Stored);
+  Prefetcher prefetcher(work, kLength * kLanes<T>);
   const Reader<T> read(in);
   const Writer<T> write(out);
-  Prefetcher prefetcher(work, kLength * kLanes<T>);
   const View source = in;
   const View target = out;
   const int64_t lines = work.extent.columns;
@@ -175,20 +160,23 @@ void WholeRows(const View& in, const Work& work, const View& out) {
   }
 }
 
+template <typename T, int kSide, int kMostPacks, Format kFormat>
+void AddAlong(CrossKernels& kernels) {
+  internal::Unroll<kMostPacks / kSide, 1>([&](auto squares) {
+    constexpr int kPacks = squares.value * kSide;
+    kernels.whole[kPacks][kFormat] = WholeAlong<T, kSide, kPacks, kFormat>;
+  });
+}
+
 template <typename T, typename Stored, Format kFormat>
 void AddFormat(Kernels& kernels) {
-  auto& radices = kernels.radices;
-  constexpr int kMostPacks =
-      kVectorBytes > 16 ? kLargestRadix : kLargestRadix / 2;
-  internal::Unroll<kMostPacks / kLanes<T>, 1>([&](auto squares) {
-    constexpr int kPacks = squares.value * kLanes<T>;
-    radices[kPacks].whole[Lanes::kAlong][kFormat] =
-        WholeAlong<T, kPacks, kFormat>;
-  });
+  constexpr bool kWide = kVectorBytes > 16;
+  AddAlong<T, kLanes<T>, kWide ? 16 : 8, kFormat>(kernels.cross[0]);
+  if constexpr (kWide) AddAlong<T, kLanes<T> / 2, 8, kFormat>(kernels.cross[1]);
   // Wider vectors gain nothing, as every strip takes a load and a store.
   if constexpr (kVectorBytes == 32) {
     internal::Unroll<kLargestRadix - 1, 2>([&](auto length) {
-      radices[length].whole[Lanes::kRows][kFormat] =
+      kernels.radices[length].rows[kFormat] =
           WholeRows<T, Stored, length.value>;
     });
   }
@@ -198,7 +186,7 @@ template <typename T>
 void AddWholeDftsOf(Kernels& kernels) {
   constexpr int kLongestAcross = 8;
   internal::Unroll<kLongestAcross, 1>([&](auto length) {
-    for (auto& kernel : kernels.radices[length].whole[Lanes::kAcross].values) {
+    for (auto& kernel : kernels.radices[length].across.values) {
       kernel = WholeAcross<T, length.value>;
     }
   });

@@ -5,10 +5,11 @@
 #include <cstdlib>
 #include <optional>
 
-#include "ndfft/fft/cpu/kernel/dft.h"
 #include "ndfft/fft/cpu/kernel/kernels.h"
+#include "ndfft/fft/cpu/kernel/stage_list.h"
 #include "ndfft/fft/cpu/model/pass_tiling.h"
 #include "ndfft/fft/cpu/model/tiling.h"
+#include "ndfft/fft/cpu/model/tiling_cost.h"
 #include "ndfft/fft/ir/explain.h"
 #include "ndfft/fft/planner/factors.h"
 
@@ -54,7 +55,7 @@ bool CpuChip::IsSmooth(const Lines& lines) const {
   if (!internal::IsSmooth(lines.length, kLargestPrime)) return false;
   const int64_t lanes = kernels_[0].lanes;
   int64_t cost = 0;
-  for (const int prime : Dft::LargePrimes(lines.length)) {
+  for (const int prime : LargePrimes(lines.length)) {
     const int64_t busy = std::min(lanes, lines.count) * (lines.length / prime);
     cost += prime * lanes / std::min(lanes, busy);
   }
@@ -80,7 +81,7 @@ Factors CpuChip::Split(const Lines& lines) const {
   const bool along =
       bytes <= (few ? kLongestLoneLineBytes : kLongestLineBytes) &&
       std::ranges::any_of(kernels_, [&](const Kernels& kernels) {
-        return Dft::LanesAlong(kernels, points) != 0;
+        return ChooseFold(kernels, points).has_value();
       });
   const bool prime = lines.length <= kLargestPrime &&
                      internal::Divisors(lines.length).size() == 2;

@@ -9,7 +9,7 @@
 #include <utility>
 
 #include "absl/types/span.h"
-#include "ndfft/fft/cpu/kernel/dft.h"
+#include "ndfft/fft/cpu/kernel/fold.h"
 #include "ndfft/fft/cpu/kernel/kernels.h"
 #include "ndfft/fft/cpu/model/tiling.h"
 #include "ndfft/fft/cpu/model/tiling_cost.h"
@@ -68,25 +68,48 @@ bool FitsRows(const Kernels& kernels, const Sweep& sweep) {
   const std::optional<Format> format =
       kernels.InterleavedFormat(source.element.precision);
   return sweep.domain == Domain::kComplex && format &&
-         kernels.Whole(Lanes::kRows, sweep.length)[*format] != nullptr &&
+         WholeDfts(kernels, Lanes::kRows, sweep.length)[*format] != nullptr &&
          IsPlain(sweep) && target.element == source.element &&
          source.stride == 1 && target.stride == 1;
+}
+
+// Whether two lines can share the lanes. Their values must reach the DFT
+// interleaved.
+bool FitsTwos(const Kernels& kernels, const Sweep& sweep) {
+  const auto interleaved = [](const Port& port, bool real) {
+    return real ||
+           (port.memory.element.parts == internal::Parts::kInterleaved &&
+            IsContiguous(port));
+  };
+  const int64_t length = DftLength(sweep);
+  const int64_t side = kernels.lanes / 2;
+  return kernels.cross[1].stage[Format::kInterleaved] != nullptr &&
+         length % side == 0 && length >= side * side &&
+         length > kernels.lanes && !sweep.filter &&
+         (sweep.domain == Domain::kComplexToReal ||
+          interleaved(sweep.source, sweep.real_source())) &&
+         (sweep.real_source() ||
+          interleaved(sweep.target, sweep.real_target()));
 }
 
 Tiling ChooseTiling(absl::Span<const Kernels> kernels, const Sweep& sweep,
                     const internal::Loops& loops) {
   Tiling best = {.cycles = HUGE_VAL};
-  const auto consider = [&](const Kernels& candidate, Lanes lanes,
-                            size_t loop) {
-    Tiling tiling = TileLoop(candidate, lanes, sweep, loops, loop);
+  const auto consider = [&](const Kernels& candidate, Lanes lanes, size_t loop,
+                            Fold fold = {}) {
+    Tiling tiling = TileLoop(candidate, lanes, sweep, loops, loop, fold);
     tiling.cycles = SweepCycles(sweep, tiling);
     if (tiling.cycles < best.cycles) best = std::move(tiling);
   };
   const int64_t length = DftLength(sweep);
   for (const Kernels& candidate : kernels) {
     if (FitsRows(candidate, sweep)) consider(candidate, Lanes::kRows, 0);
-    if (sweep.twiddle_length == 0 && Dft::LanesAlong(candidate, length) != 0) {
-      consider(candidate, Lanes::kAlong, 0);
+    if (sweep.twiddle_length != 0) continue;
+    if (const std::optional<Fold> fold = ChooseFold(candidate, length)) {
+      consider(candidate, Lanes::kAlong, 0, *fold);
+    }
+    if (FitsTwos(candidate, sweep)) {
+      consider(candidate, Lanes::kAlong, 0, {candidate.lanes / 2, 2});
     }
   }
   if (length > kLongestAcross && best.kernels != nullptr) return best;

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <cstdlib>
 
-#include "ndfft/fft/cpu/kernel/dft.h"
+#include "ndfft/fft/cpu/kernel/fold.h"
 #include "ndfft/fft/cpu/kernel/kernels.h"
 #include "ndfft/fft/ir/pass.h"
 
@@ -48,7 +48,8 @@ int64_t TileColumns(const Sweep& sweep, const Tiling& tiling) {
       tiling.lanes == Lanes::kAcross &&
       (std::abs(SourceDistance(sweep.source, tiling.lines)) <= 1 ||
        std::abs(TargetDistance(sweep.target, tiling.lines)) <= 1);
-  if (!has_rows) return columns;
+  const int lines = tiling.fold.lines;
+  if (!has_rows) return std::max<int64_t>(1, columns / lines) * lines;
   return std::max(columns, RowFactor(sweep) * std::clamp(kFarBytes / bytes,
                                                          kShortestRow / pack,
                                                          kLongestRow / pack));
@@ -57,14 +58,11 @@ int64_t TileColumns(const Sweep& sweep, const Tiling& tiling) {
 }  // namespace
 
 Tiling TileLoop(const Kernels& kernels, Lanes lanes, const Sweep& sweep,
-                const Loops& loops, size_t index) {
+                const Loops& loops, size_t index, Fold fold) {
   Tiling tiling = {.kernels = &kernels,
                    .lanes = lanes,
-                   .packs = PackCount(kernels, lanes, DftLength(sweep))};
-  if (lanes == Lanes::kAlong) {
-    tiling.idle_lanes =
-        kernels.lanes - Dft::LanesAlong(kernels, DftLength(sweep));
-  }
+                   .packs = PackCount(kernels, lanes, DftLength(sweep)),
+                   .fold = fold};
   if (!loops.empty()) {
     tiling.lines = loops[index];
     tiling.faster.assign(loops.begin(), loops.begin() + index);

@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "ndfft/fft/cpu/kernel/fold.h"
 #include "ndfft/fft/cpu/kernel/kernels.h"
 #include "ndfft/fft/ir/pass.h"
 
@@ -36,7 +37,7 @@ inline int64_t PackCount(const Kernels& kernels, Lanes lanes, int64_t length) {
 
 // A buffer with the parts apart. Along a line they are two planes, so that a
 // pack may start at any point. The odd pack in a column holds the last bin of a
-// real transform, may be read by a DFT that leaves lanes idle, and spreads the
+// real transform, and spreads the
 // columns over the cache.
 inline View SplitView(const Kernels& kernels, Lanes lanes, int64_t packs) {
   const int64_t vector = kernels.vector_bytes();
@@ -55,7 +56,7 @@ struct Tiling {
   internal::Loops faster = {};
   internal::Loops slower = {};
   int64_t packs = 1;    // In a column, for the complex DFT.
-  int idle_lanes = 0;   // Those that the DFT along a line cannot use.
+  Fold fold = {};       // For lanes along a line.
   int64_t columns = 1;  // In a full tile.
   double cycles = 0;    // An estimate for all lines, in cache.
   // The lines of the tile that ends a row, if the lanes do not divide it.
@@ -83,7 +84,7 @@ struct Tiling {
 // The tiling whose tiles lie along loops[index], with no cycles yet.
 Tiling TileLoop(const Kernels& kernels, Lanes lanes,
                 const internal::Sweep& sweep, const internal::Loops& loops,
-                size_t index);
+                size_t index, Fold fold = {});
 
 inline int64_t CellBytes(const internal::Pass& pass) {
   return pass.cell_size * internal::Element{pass.precision}.bytes();

@@ -4,6 +4,11 @@
 #ifndef NDFFT_FFT_CPU_MODEL_TILING_COST_H_
 #define NDFFT_FFT_CPU_MODEL_TILING_COST_H_
 
+#include <cstdint>
+#include <optional>
+
+#include "ndfft/fft/cpu/kernel/fold.h"
+#include "ndfft/fft/cpu/kernel/kernels.h"
 #include "ndfft/fft/cpu/model/tiling.h"
 #include "ndfft/fft/ir/pass.h"
 
@@ -15,6 +20,9 @@ double SweepCycles(const internal::Sweep& sweep, const Tiling& tiling);
 // All the bundles of a pass. `tiling` is that of `items`, its ItemSweep.
 double BundleCycles(const internal::Pass& pass, const internal::Sweep& items,
                     const Tiling& tiling);
+
+// The cheapest fold of one line of `length` points, if it has any.
+std::optional<Fold> ChooseFold(const Kernels& kernels, int64_t length);
 
 }  // namespace ndfft::cpu
 

@@ -82,8 +82,8 @@ absl::Status BundleRunner::AddSweep(const Sweep& sweep, int64_t source,
   std::swap(loops.back(), *std::ranges::max_element(loops, {}, &Loop::extent));
   const Loop longest = loops.back();
   loops.pop_back();
-  const int64_t columns = std::max<int64_t>(1, kWorkBytes / dft.column_bytes());
-  work_bytes_ = std::max(work_bytes_, columns * dft.column_bytes());
+  const int64_t columns = std::max<int64_t>(1, kWorkBytes / dft.BufferBytes(1));
+  work_bytes_ = std::max(work_bytes_, dft.BufferBytes(columns));
   visits_ += dft.visits();
 
   const View in = ViewOf(sweep.source, longest.strides.source, kernels);

@@ -14,10 +14,11 @@ namespace ndfft::cpu {
 using internal::Domain;
 
 absl::StatusOr<LineDft> LineDft::Create(const Kernels& kernels, Lanes lanes,
-                                        const internal::Sweep& sweep) {
+                                        const internal::Sweep& sweep,
+                                        Fold fold) {
   LineDft line;
   NDFFT_ASSIGN_OR_RETURN(line.dft_,
-                         SharedDft(kernels, lanes, DftLength(sweep)));
+                         SharedDft(kernels, lanes, DftLength(sweep), fold));
   if (sweep.domain == Domain::kComplex) return line;
   NDFFT_ASSIGN_OR_RETURN(line.roots_,
                          SharedPairRoots(kernels, lanes, sweep.length));
@@ -25,18 +26,30 @@ absl::StatusOr<LineDft> LineDft::Create(const Kernels& kernels, Lanes lanes,
   line.unpack_ = kernels.unpack[lanes];
   line.pairs_ =
       SplitView(kernels, lanes, PackCount(kernels, lanes, DftLength(sweep)));
+  // Two lines in the lanes, and a DFT in registers, take no split values.
+  const bool whole = lanes == Lanes::kAlong &&
+                     WholeDfts(kernels, lanes, DftLength(sweep),
+                               fold)[Format::kInterleaved] != nullptr;
+  if (fold.lines == 2 || whole) {
+    line.pairs_ = {.imag = kernels.vector_bytes(),
+                   .next = kernels.pack_bytes(),
+                   .column = line.pairs_.column,
+                   .format = Format::kInterleaved};
+  }
   return line;
 }
 
 void LineDft::RunReal(Domain domain, const View& in, int64_t columns,
                       std::byte* buffer, const View& out,
                       Prefetch& prefetch) const {
-  const View pairs = pairs_.At(buffer + columns * dft_->column_bytes());
+  View pairs = pairs_.At(buffer);
+  buffer += PairsBytes(columns);
   const Extent extent = {dft_->length(), columns};
   if (domain == Domain::kComplexToReal) {
     pack_(in, roots_->data(), extent, pairs);
     dft_->Run(pairs, columns, buffer, out, prefetch);
   } else {
+    pairs.scale = out.scale / 2;
     dft_->Run(in, columns, buffer, pairs, prefetch);
     unpack_(pairs, roots_->data(), extent, out);
   }

@@ -19,7 +19,8 @@ namespace ndfft::cpu {
 class LineDft {
  public:
   static absl::StatusOr<LineDft> Create(const Kernels& kernels, Lanes lanes,
-                                        const internal::Sweep& sweep);
+                                        const internal::Sweep& sweep,
+                                        Fold fold = {});
 
   // As Dft::Run. A real sweep may run in either real `domain`.
   void Run(internal::Domain domain, const View& in, int64_t columns,
@@ -32,11 +33,17 @@ class LineDft {
   }
 
   int visits() const { return dft_->visits(); }
-  int64_t column_bytes() const { return dft_->column_bytes() + pairs_.column; }
+  int64_t BufferBytes(int64_t columns) const {
+    return PairsBytes(columns) + dft_->BufferBytes(columns);
+  }
   void ListTables(TableSizes& sizes) const;
 
  private:
   LineDft() = default;
+
+  int64_t PairsBytes(int64_t columns) const {
+    return WholeCacheLines(columns * pairs_.column);
+  }
 
   void RunReal(internal::Domain domain, const View& in, int64_t columns,
                std::byte* buffer, const View& out, Prefetch& prefetch) const;

@@ -66,7 +66,11 @@ absl::Status RunTiles(const Runner& runner, const SweepMemory& memory,
 
 std::string Describe(const Tiling& tiling) {
   constexpr const char* kLanes[] = {" across ", " along ", " rows "};
-  return absl::StrCat(tiling.kernels->name,
+  const std::string fold =
+      tiling.lanes == Lanes::kAlong
+          ? absl::StrCat(" ", tiling.fold.lines, "x", tiling.fold.width)
+          : "";
+  return absl::StrCat(tiling.kernels->name, fold,
                       kLanes[static_cast<int>(tiling.lanes)],
                       tiling.columns * tiling.column_lines());
 }

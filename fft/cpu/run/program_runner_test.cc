@@ -16,8 +16,8 @@
 
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
-#include "ndfft/fft/cpu/kernel/dft.h"
 #include "ndfft/fft/cpu/kernel/kernels.h"
+#include "ndfft/fft/cpu/kernel/stage_list.h"
 #include "ndfft/fft/cpu/model/chip.h"
 #include "ndfft/fft/planner/factors.h"
 #include "ndfft/fft/planner/planner.h"
@@ -46,7 +46,7 @@ class ImpatientChip : public CpuChip {
       : CpuChip(kernels), longest_(longest), joins_(joins) {}
 
   internal::Factors Split(const internal::Lines& lines) const override {
-    const auto primes = Dft::LargePrimes(lines.length);
+    const auto primes = LargePrimes(lines.length);
     return SplitEvenly(
         lines,
         std::max<int64_t>(longest_, primes.empty() ? 0 : 2 * primes.back()));
@@ -319,7 +319,7 @@ TEST_P(TargetTest, RandomSmallBlocks) {
     ExpectRight(random_.WholeDft(RandomBlocks()));
   }
   EXPECT_THAT(explained_, HasSubstr("bundles"));
-  if (Target()[0].Whole(Lanes::kRows, 2)[Format::kInterleaved] != nullptr) {
+  if (Target()[0].radices[2].rows[Format::kInterleaved] != nullptr) {
     EXPECT_THAT(explained_, HasSubstr("rows"));
   }
 }
@@ -334,6 +334,22 @@ TEST_P(TargetTest, EveryShortLine) {
       t.input.strides[0] += Draw(0, 1);
       ExpectRight(t);
     }
+  }
+}
+
+// Rows that fill the lanes or half of them, and wide, narrow and ragged ones.
+TEST_P(TargetTest, FoldsLinesEveryWay) {
+  const int64_t lanes = Target()[0].lanes;
+  for (int i = 0; i < 150 && !HasFailure(); ++i) {
+    const int64_t width = OneIn(3) ? lanes / 2 : Draw(2, 2 * lanes + 3);
+    const int64_t length = width * Draw(lanes / 2, 2 * lanes + 3) * Draw(1, 2);
+    const Outline outline = {{Draw(1, 3), 0}, {{.dim = 1, .length = length}}};
+    ExpectRight(random_.WholeDft(outline));
+  }
+  EXPECT_THAT(explained_, ::testing::ContainsRegex(" 1x[0-9]*[13579] along"));
+  if (Target()[0].cross[1].stage[Format::kInterleaved] != nullptr) {
+    EXPECT_THAT(explained_,
+                HasSubstr(" 2x" + std::to_string(lanes / 2) + " along"));
   }
 }
 

@@ -35,19 +35,21 @@ auto Shared(const Key&... key) {
   });
 }
 
-absl::StatusOr<Dft> MakeDft(const Kernels* kernels, Lanes lanes,
-                            int64_t length) {
-  return Dft::Create(*kernels, lanes, length);
+absl::StatusOr<Dft> MakeDft(const Kernels* kernels, Lanes lanes, int64_t length,
+                            int64_t width, int lines) {
+  return Dft::Create(*kernels, lanes, length, {width, lines});
 }
 
 absl::StatusOr<HostTable> MakePairRoots(Precision precision, int lanes,
                                         int64_t length) {
-  const int64_t entries = length / 4 / lanes + 1;
+  const int64_t entries =
+      std::max<int64_t>(1, (length / 4 + lanes - 1) / lanes);
   NDFFT_ASSIGN_OR_RETURN(const Roots roots, Roots::Create(length));
   NDFFT_ASSIGN_OR_RETURN(HostTable table,
                          HostTable::Allocate(entries * lanes, precision));
   for (int64_t i = 0; i < entries; ++i) {
-    const int64_t first = std::min(i * lanes, length / 4 + 1 - lanes);
+    const int64_t first =
+        1 + std::max<int64_t>(0, std::min(i * lanes, length / 4 - lanes));
     for (int lane = 0; lane < lanes; ++lane) {
       table.SetLane(i, lane, lanes, roots(first + lane));
     }
@@ -99,8 +101,9 @@ absl::StatusOr<HostTable> MakeWave(Precision precision, int64_t count,
 
 absl::StatusOr<std::shared_ptr<const Dft>> SharedDft(const Kernels& kernels,
                                                      Lanes lanes,
-                                                     int64_t length) {
-  return Shared<MakeDft>(&kernels, lanes, length);
+                                                     int64_t length,
+                                                     Fold fold) {
+  return Shared<MakeDft>(&kernels, lanes, length, fold.width, fold.lines);
 }
 
 absl::StatusOr<Table> SharedPairRoots(const Kernels& kernels, Lanes lanes,

@@ -30,7 +30,7 @@ void ListTable(const std::shared_ptr<const T>& table, TableSizes& sizes) {
 
 absl::StatusOr<std::shared_ptr<const Dft>> SharedDft(const Kernels& kernels,
                                                      Lanes lanes,
-                                                     int64_t length);
+                                                     int64_t length, Fold fold);
 
 // The roots for Kernels::pack and unpack, for a real `length`.
 absl::StatusOr<Table> SharedPairRoots(const Kernels& kernels, Lanes lanes,

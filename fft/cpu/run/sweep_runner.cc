@@ -45,8 +45,6 @@ SweepRunner::SweepRunner(const Sweep& sweep, const Tiling& tiling, LineDft dft)
       source_(tiling, {.port = sweep.source,
                        .points = sweep.source_points(),
                        .real = sweep.real_source(),
-                       .overread = tiling.idle_lanes != 0 &&
-                                   sweep.domain != Domain::kComplexToReal,
                        .buffered = sweep.source_weights.has_value(),
                        .roles = {&Strides::source, &Strides::source_imag}}),
       target_(tiling, {.port = sweep.target,
@@ -58,13 +56,14 @@ SweepRunner::SweepRunner(const Sweep& sweep, const Tiling& tiling, LineDft dft)
       dft_(std::move(dft)),
       split_(tiling.Split()),
       pitch_(tiling.buffer_bytes()),
-      buffer_bytes_(2 * pitch_ + tiling.most_columns() * dft_.column_bytes()) {}
+      buffer_bytes_(2 * pitch_ + dft_.BufferBytes(tiling.most_columns())) {}
 
 absl::StatusOr<SweepRunner> SweepRunner::Create(const Sweep& sweep,
                                                 const Tiling& tiling,
                                                 Lookahead::Ends far) {
-  NDFFT_ASSIGN_OR_RETURN(LineDft dft,
-                         LineDft::Create(*tiling.kernels, tiling.lanes, sweep));
+  NDFFT_ASSIGN_OR_RETURN(
+      LineDft dft,
+      LineDft::Create(*tiling.kernels, tiling.lanes, sweep, tiling.fold));
   SweepRunner runner(sweep, tiling, std::move(dft));
   NDFFT_RETURN_IF_ERROR(runner.AddFactors());
   NDFFT_RETURN_IF_ERROR(runner.AddTwiddles());

@@ -32,7 +32,7 @@ std::optional<TinyPass> TinyPass::Find(const internal::Pass& pass,
   TinyPass tiny_pass;
   for (const SweepRunner& sweep : sweeps) {
     std::optional<DftCall> call = sweep.AsOneCall();
-    if (!call || call->columns * call->dft.column_bytes() > kWorkBytes) {
+    if (!call || call->dft.BufferBytes(call->columns) > kWorkBytes) {
       return std::nullopt;
     }
     tiny_pass.calls_.push_back(*std::move(call));

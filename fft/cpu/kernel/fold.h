@@ -1,0 +1,38 @@
+#ifndef NDFFT_FFT_CPU_KERNEL_FOLD_H_
+#define NDFFT_FFT_CPU_KERNEL_FOLD_H_
+
+#include <cstdint>
+
+#include "ndfft/fft/cpu/kernel/kernels.h"
+
+namespace ndfft::cpu {
+
+// To be transformed along itself, a line is folded into rows, at least as many
+// as it has lanes. Its DFT is one down the rows, with the lanes along them;
+// twiddles and a transposition; and one within the rows.
+//
+// If a row just fills the line's lanes, the last three steps are one, the cross
+// stage. Any other row is turned through a second buffer.
+struct Fold {
+  int64_t width = 1;  // The points of a row.
+  int lines = 1;      // Those that share the lanes: 1 or 2.
+
+  bool Crosses(const Kernels& kernels) const {
+    return width * lines == kernels.lanes;
+  }
+};
+
+// The kernels that do a whole DFT in registers, by the input's format.
+inline ByFormat<WholeDft> WholeDfts(const Kernels& kernels, Lanes lanes,
+                                    int64_t length, Fold fold = {}) {
+  const int64_t packs = length / fold.width;
+  if (packs > kLargestRadix) return {};
+  if (lanes == Lanes::kAcross) return kernels.radices[packs].across;
+  if (lanes == Lanes::kRows) return kernels.radices[packs].rows;
+  return fold.Crosses(kernels) ? kernels.cross[fold.lines - 1].whole[packs]
+                               : ByFormat<WholeDft>{};
+}
+
+}  // namespace ndfft::cpu
+
+#endif  // NDFFT_FFT_CPU_KERNEL_FOLD_H_
