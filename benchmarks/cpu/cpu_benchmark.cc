@@ -39,6 +39,7 @@ ABSL_FLAG(std::vector<std::string>, subjects,
           std::vector<std::string>({"ndfft", "fftw"}),
           "Of ndfft, allocating, f16, bf16, mkl, fftw and eigen.");
 ABSL_FLAG(std::vector<std::string>, threads, {"1"}, "The thread counts.");
+ABSL_FLAG(bool, explain, false, "Whether to label each row with its plan.");
 ABSL_FLAG(int, turns, 7, "How often each subject gets its turn.");
 
 namespace ndfft::benchmarks {
@@ -134,12 +135,14 @@ absl::Status TakeTurns(const Contenders& contenders, int threads,
 }
 
 // No other plan is alive, so this one builds all its tables.
-absl::StatusOr<double> TimePlan(const Workload& row) {
+absl::StatusOr<double> TimePlan(const Workload& row, benchmark::State& state) {
   const double start = Microseconds(1);
-  NDFFT_RETURN_IF_ERROR(
-      NdFftPlan::Create(Device::Cpu(), row.input, row.kind, row.options)
-          .status());
-  return Microseconds(1) - start;
+  NDFFT_ASSIGN_OR_RETURN(
+      const NdFftPlan plan,
+      NdFftPlan::Create(Device::Cpu(), row.input, row.kind, row.options));
+  const double time = Microseconds(1) - start;
+  if (absl::GetFlag(FLAGS_explain)) state.SetLabel(plan.Explain());
+  return time;
 }
 
 absl::Status Measure(const Workload& row, int threads,
@@ -147,15 +150,17 @@ absl::Status Measure(const Workload& row, int threads,
   NDFFT_ASSIGN_OR_RETURN(
       const Stream stream,
       Stream::Create(Device::Cpu(), {.cpu_threads = threads}));
-  NDFFT_ASSIGN_OR_RETURN(state.counters["plan"], TimePlan(row));
+  NDFFT_ASSIGN_OR_RETURN(state.counters["plan"], TimePlan(row, state));
   Contenders contenders;
   for (const std::string& name : absl::GetFlag(FLAGS_subjects)) {
     NDFFT_ASSIGN_OR_RETURN(const Subject subject, FindSubject(name));
     absl::StatusOr<Contender> contender = Prepare(subject, row, stream);
     if (absl::IsUnimplemented(contender.status())) continue;
-    // On long lines Eigen is too inaccurate for the check.
-    if (name == "eigen" && absl::IsDataLoss(contender.status())) {
-      std::cerr << row.name << ": Eigen is not timed, as "
+    // On long lines Eigen is too inaccurate for the check. In some layouts MKL
+    // heeds the imaginary parts that a real result must ignore.
+    if ((name == "eigen" || name == "mkl") &&
+        absl::IsDataLoss(contender.status())) {
+      std::cerr << row.name << ": " << name << " is not timed, as "
                 << contender.status().message() << "\n";
       continue;
     }

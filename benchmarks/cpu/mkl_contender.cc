@@ -156,8 +156,9 @@ class Way {
     item_dims_.resize(std::min<size_t>(1, item_dims_.size()));
   }
 
-  // Transforms options.axes[first] to options.axes[last].
-  void Add(size_t first, size_t last, const Tensor& from, const Tensor& to) {
+  // Transforms options.axes[first] to options.axes[last], within `shape`.
+  void Add(size_t first, size_t last, DimSpan shape, const Tensor& from,
+           const Tensor& to) {
     const FftOptions& options = workload_.options;
     const Dims axes(&options.axes[first], &options.axes[last] + 1);
     const bool wide = RealDType(from.dtype()) == DType::kF64;
@@ -169,9 +170,10 @@ class Way {
                                   &options.lengths[first]));
     if (!ok_) return;
     const Loops items = LoopsOver(item_dims_, to.shape(), from, to);
+    tensors_.push_back(to);
     steps_.push_back(
         {{handle, [free = api_.free](void* own) { free(&own); }},
-         LoopsOver(Others(to.rank(), axes, item_dims_), to.shape(), from, to),
+         LoopsOver(Others(to.rank(), axes, item_dims_), shape, from, to),
          Bytes(from),
          Bytes(to),
          items.empty() ? Loop{1, 0, 0} : items[0]});
@@ -228,19 +230,35 @@ class Way {
   bool inverse_;
   Dims item_dims_;
   std::vector<Step> steps_;
+  std::vector<Tensor> tensors_;  // Those that the steps write.
   bool ok_ = true;
 };
 
-// A real result's own axis comes last, and otherwise the last axis first.
-// `spectrum` holds what lies between the steps.
-void AddAxes(Way& way, size_t axes, const Tensor& source,
-             const Tensor& spectrum, const Tensor& output) {
-  const bool to_real = !IsComplex(output.dtype());
-  const Tensor* from = &source;
-  for (size_t i = axes - (to_real ? 1 : 0); i-- > 0; from = &spectrum) {
-    way.Add(i, i, *from, spectrum);
+// A real result's own axis comes last, and otherwise the last axis first. Lines
+// of padding are skipped, and their zeros are kept in a tensor for each step.
+absl::Status AddAxes(Way& way, const Workload& workload, Tensor from,
+                     const Tensor& output) {
+  const Dims& axes = workload.options.axes;
+  const bool to_real = HasRealOutput(workload.kind);
+  const Dims full = FullShape(workload);
+  const Dims spectrum = to_real ? full : workload.output.shape;
+  Dims shape = UsedShape(workload);
+  const bool pads = shape != full;
+  const size_t count = axes.size() - (to_real ? 1 : 0);
+  Tensor to = output;
+  for (size_t i = count; i-- > 0; from = to) {
+    if (!to_real && (!pads || i == 0)) {
+      to = output;
+    } else if (pads || i + 1 == count) {
+      NDFFT_ASSIGN_OR_RETURN(
+          to,
+          Tensor::Zeros(from.stream(), ComplexDType(from.dtype()), spectrum));
+    }
+    way.Add(i, i, shape, from, to);
+    shape[axes[i]] = spectrum[axes[i]];
   }
-  if (to_real) way.Add(axes - 1, axes - 1, *from, output);
+  if (to_real) way.Add(count, count, shape, from, output);
+  return absl::OkStatus();
 }
 
 // The fastest of the calls that fit in a few milliseconds.
@@ -257,7 +275,7 @@ double Seconds(Way& way) {
 }
 
 absl::StatusOr<Way> FastestWay(const Workload& workload, const Tensor& source,
-                               const Tensor& spectrum, const Tensor& output) {
+                               const Tensor& output) {
   NDFFT_ASSIGN_OR_RETURN(const Api api, LoadApi());
   const size_t axes = workload.options.axes.size();
   absl::StatusOr<Way> best = absl::UnimplementedError("MKL has no plan");
@@ -266,9 +284,9 @@ absl::StatusOr<Way> FastestWay(const Workload& workload, const Tensor& source,
     for (const bool by_axis : {false, true}) {
       Way way(api, workload, by_item);
       if (!by_axis) {
-        way.Add(0, axes - 1, source, output);
+        way.Add(0, axes - 1, output.shape(), source, output);
       } else if (axes > 1) {
-        AddAxes(way, axes, source, spectrum, output);
+        NDFFT_RETURN_IF_ERROR(AddAxes(way, workload, source, output));
       } else {
         continue;
       }
@@ -294,11 +312,6 @@ absl::StatusOr<Contender> MakeMkl(const Workload& workload,
   NDFFT_ASSIGN_OR_RETURN(
       const Tensor output,
       Tensor::Empty(stream, workload.output.dtype, workload.output.shape));
-  Tensor spectrum = output;
-  if (HasRealOutput(workload.kind)) {
-    NDFFT_ASSIGN_OR_RETURN(spectrum,
-                           Tensor::Empty(stream, input.dtype(), full));
-  }
   Tensor source = input;
   Loops rows;  // Those to be copied among the zeros.
   auto row_bytes = static_cast<int64_t>(SizeOf(input.dtype()));
@@ -312,9 +325,8 @@ absl::StatusOr<Contender> MakeMkl(const Workload& workload,
       rows.pop_back();
     }
   }
-  NDFFT_ASSIGN_OR_RETURN(Way way,
-                         FastestWay(workload, source, spectrum, output));
-  return [=, kept = spectrum]() mutable -> absl::StatusOr<const Tensor*> {
+  NDFFT_ASSIGN_OR_RETURN(Way way, FastestWay(workload, source, output));
+  return [=]() mutable -> absl::StatusOr<const Tensor*> {
     if (pads) {
       ForEach(rows, Bytes(input), Bytes(source),
               [&](std::byte* from, std::byte* to) {
