@@ -129,8 +129,9 @@ std::vector<Dft::Group> Dft::ListGroups(int64_t lines,
   for (int64_t column = 0; column < whole; column += most) {
     groups.push_back({column, std::min(most, whole - column), column * lanes});
   }
-  if (lines % lanes != 0)
+  if (lines % lanes != 0) {
     groups.push_back({whole, 1, GroupStart(whole, lines, lanes)});
+  }
   return groups;
 }
 

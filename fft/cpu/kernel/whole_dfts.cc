@@ -34,8 +34,9 @@ void WholeAcross(const View& in, const Work& work, const View& out) {
     Pack<T> x[kLength];
     WithFormat<T>(source.format,
                   [&](Format format) HWY_ATTR NDFFT_INLINE_LAMBDA {
-                    NDFFT_UNROLLED for (Pack<T>& z : x) z =
-                        read.As(format)(inputs.Next());
+                    NDFFT_UNROLLED for (Pack<T>& z : x) {
+                      z = read.As(format)(inputs.Next());
+                    }
                   });
     Butterfly<kLength, T>(x);
     WithFormat<T>(target.format,
@@ -64,8 +65,9 @@ void WholeAlong(const View& in, const Work& work, const View& out) {
     const std::byte* const from = source.data + c * source.column;
     std::byte* const to = target.data + c * target.column;
     Pack<T> x[kPacks];
-    NDFFT_UNROLLED for (int i = 0; i < kPacks; ++i) x[i] =
-        read(from + i * kNext);
+    NDFFT_UNROLLED for (int i = 0; i < kPacks; ++i) {
+      x[i] = read(from + i * kNext);
+    }
     Butterfly<kPacks, T>(x);
     NDFFT_UNROLLED for (int64_t square = 0; square < kPacks / kSide; ++square) {
       Pack<T>* const y = x + square * kSide;

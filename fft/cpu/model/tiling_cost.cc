@@ -21,7 +21,7 @@ using internal::Sweep;
 // The arithmetic for each pack.
 constexpr double kCyclesPerBit = 1.5;
 constexpr double kCyclesPerPrime = 0.5;  // Times each large one.
-constexpr double kPairCycles = 2;  // Of a real line, times those in the lanes.
+constexpr double kPairCycles = 3;  // Of a real line, times those in the lanes.
 constexpr double kWholeShare = 0.7;  // What is left with no buffer.
 
 // Loading or storing a pack.
@@ -165,8 +165,9 @@ double Cycles(const Sweep& sweep, const Tiling& tiling, double per_pack) {
 }  // namespace
 
 double SweepCycles(const Sweep& sweep, const Tiling& tiling) {
-  if (tiling.lanes == Lanes::kAlong)
+  if (tiling.lanes == Lanes::kAlong) {
     return Cycles(sweep, tiling, CyclesAlong(sweep, tiling));
+  }
   const double share = StaysInRegisters(sweep, tiling) ? kWholeShare : 1;
   return Cycles(sweep, tiling, share * PackCycles(sweep));
 }
