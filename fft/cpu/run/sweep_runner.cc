@@ -194,22 +194,23 @@ void SweepRunner::RunTile(const SweepMemory& memory, const Tile& tile,
 
 View SweepRunner::Load(const SweepMemory& memory, const Tile& tile,
                        const Workspace& space) const {
-  const View plain = source_.Load(tile, memory.source, space.main);
-  View x = plain;
+  // One view, built in place: a copy would wait for the stores that made it.
+  View x = source_.Load(tile, memory.source, space.main);
   x.conjugate = sweep_.source.gains.conjugate && !sweep_.real_source();
-  if (source_chirp_) {
-    Multiply(std::exchange(x, plain), *source_chirp_, tile, nullptr, space,
-             plain);
-  }
-  if (!source_weights_) return x;
-  if (sweep_.real_source()) {
+  const auto multiply = [&](const Factor& factor, std::byte* entries) {
+    const View loaded = x;
+    x.conjugate = false;
+    Multiply(loaded, factor, tile, entries, space, x);
+  };
+  if (source_chirp_) multiply(*source_chirp_, nullptr);
+  if (source_weights_ && sweep_.real_source()) {
     tiling_.kernels->taper(
         x, LoadFactor(*source_weights_, tile, memory.weights, space),
         {source_weights_->transfer.packs(), tile.columns});
-  } else {
-    Multiply(x, *source_weights_, tile, memory.weights, space, plain);
+  } else if (source_weights_) {
+    multiply(*source_weights_, memory.weights);
   }
-  return plain;
+  return x;
 }
 
 void SweepRunner::FinishTarget(const SweepMemory& memory, const Tile& tile,
