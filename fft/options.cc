@@ -52,8 +52,9 @@ std::string ToString(const FftOptions& options) {
   if (options.centering != FftCentering::kNone) {
     absl::StrAppend(&text, ", centering ", options.centering);
   }
-  if (options.precision)
+  if (options.precision) {
     absl::StrAppend(&text, ", precision ", *options.precision);
+  }
   return text + "}";
 }
 

@@ -254,6 +254,7 @@ absl::Status Plan::RunOnCopy(Operands operands, size_t which, Planes output,
     NDFFT_ASSIGN_OR_RETURN(planes.imag, imag->Cast(imag->dtype()));
   }
   std::vector<Planes> others;
+  others.reserve(operands.size());
   for (size_t i = 0; i < operands.size(); ++i) {
     others.push_back(i != which        ? operands[i]
                      : imag == nullptr ? Planes(copy)

@@ -113,8 +113,9 @@ AxisJob::Side SpectrumSide(AxisJob::Side side, const AxisJob& job,
   side.port.gains.real_edges = job.real_edges;
   side.port.placement = Hermitian(side.port.placement);
   side.port.placement.mirror = factors[0];
-  if (side.weights)
+  if (side.weights) {
     side.weights->placement = Hermitian(side.weights->placement);
+  }
   return side;
 }
 

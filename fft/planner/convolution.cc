@@ -50,7 +50,7 @@ absl::StatusOr<View> AddSpectrum(Builder& builder, const View& taps,
   }
   const Steps steps = ScheduleSpectrum(axes);
   NDFFT_ASSIGN_OR_RETURN(
-      const View spectrum,
+      View spectrum,
       builder.Reserve(Shapes(taps.shape(), steps).back(), Parts::kInterleaved));
   NDFFT_RETURN_IF_ERROR(builder.AddSteps(steps, {taps, spectrum}));
   return spectrum;

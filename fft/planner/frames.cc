@@ -157,7 +157,7 @@ class Framer {
   absl::StatusOr<View> AddEnvelope(Builder& builder,
                                    const Stretch& stretch) const {
     Builder line = builder.InOrder({0});
-    NDFFT_ASSIGN_OR_RETURN(const View gains,
+    NDFFT_ASSIGN_OR_RETURN(View gains,
                            line.Reserve({stretch.samples}, Parts::kReal));
     View window = window_;
     window.operand.strides = {0};
@@ -176,8 +176,7 @@ class Framer {
     const View terms = Sliced(input_, dim_, 0, covered_);
     Builder rows = builder.InOrder(RowMajor(terms.rank()));
     NDFFT_ASSIGN_OR_RETURN(
-        const View target,
-        rows.Reserve(terms.shape(), terms.operand.element.parts));
+        View target, rows.Reserve(terms.shape(), terms.operand.element.parts));
     rows.Add(rows.Bind({.terms = terms, .target = target, .gains = gains},
                        /*along_last=*/true));
     builder = rows.InOrder(builder.order());

@@ -138,8 +138,9 @@ class Interpreter {
       for (int64_t i = 0; i < sweep.source_points(); ++i) {
         x.push_back(
             Load(sweep.source, i, line, {line.source, line.source_imag}));
-        if (sweep.source_weights)
+        if (sweep.source_weights) {
           x[i] *= Factor(*sweep.source_weights, i, line);
+        }
       }
       if (sweep.domain == Domain::kComplexToReal) x = Unfolded(x, sweep.length);
       x = Dft(x);
@@ -148,8 +149,9 @@ class Interpreter {
         if (sweep.twiddle_length != 0) {
           x[k] *= Root(k * line.phase, sweep.twiddle_length);
         }
-        if (sweep.target_weights)
+        if (sweep.target_weights) {
           x[k] *= Factor(*sweep.target_weights, k, line);
+        }
         Store(sweep.target, k, line, x[k] * Exact{sweep.scale});
       }
     }

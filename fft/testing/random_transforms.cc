@@ -187,8 +187,9 @@ Transform RandomTransforms::Framing(int64_t frames, int64_t length) {
                  .input = framing.cuts_input ? signal : spectra,
                  .output = framing.joins_output ? signal : spectra,
                  .framing = framing};
-  if (real)
+  if (real) {
     t.domain = t.inverse ? Domain::kComplexToReal : Domain::kRealToComplex;
+  }
   if (both) t.filter = {.kind = Filter::Kind::kResponse, .operand = spectra};
   return t;
 }

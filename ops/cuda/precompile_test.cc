@@ -11,7 +11,10 @@
 #include "ndfft/fft/cuda/model/known_gpus.h"
 #include "ndfft/fft/nd_fft_plan.h"
 #include "ndfft/ops/cache.h"
+#include "ndfft/ops/dct.h"
 #include "ndfft/ops/frequencies.h"
+#include "ndfft/ops/spectral_filter.h"
+#include "ndfft/ops/stft.h"
 #include "ndfft/runtime/cpu/thread.h"
 #include "ndfft/runtime/cuda/limits_text.h"
 #include "ndfft/runtime/status_macros.h"
@@ -71,6 +74,34 @@ TEST_F(PrecompileTest, StoresPlansAndCopiesOnceForAllToRead) {
   SetCacheOptions({.kernel_directory = ""});
   NDFFT_ASSERT_OK(Rehearse());  // It is over.
   EXPECT_EQ(NewKernels(), 0);
+}
+
+// The emulator's compiler accepts more than NVRTC does.
+TEST_F(PrecompileTest, EveryKindOfPortAndSumCompiles) {
+  using enum DType;
+  const auto plan = []() -> absl::Status {
+    const Device cpu = Device::Cpu();
+    NDFFT_RETURN_IF_ERROR(
+        DctPlan::Create(cpu, {kU8, {64, 32}}, DctKind::kIdst, {.axes = {1}})
+            .status());
+    NDFFT_RETURN_IF_ERROR(
+        DctPlan::Create(cpu, {kF64, {64, 32}}, DctKind::kDct,
+                        {.type = 4, .axes = {0}, .precision = kBF16})
+            .status());
+    NDFFT_RETURN_IF_ERROR(
+        IstftPlan::Create(cpu, {kC32, {99, 17}}, {kF64, {32}}, {}, 700)
+            .status());
+    NDFFT_ASSIGN_OR_RETURN(
+        const StftPlan power,
+        StftPlan::Create(cpu, {kF32, {700}}, {kF32, {32}}, StftKind::kPower));
+    NDFFT_RETURN_IF_ERROR(power.GradientPlan(0).status());
+    NDFFT_ASSIGN_OR_RETURN(const SpectralFilterPlan filter,
+                           SpectralFilterPlan::Create(cpu, {kCI8, {999, 8}},
+                                                      {kF16, {1, 8}}, {{1}}));
+    return filter.GradientPlan(1).status();
+  };
+  NDFFT_ASSERT_OK(PrecompileKernels(kModel, plan));
+  EXPECT_GE(NewKernels(), 10);
 }
 
 TEST_F(PrecompileTest, SaysWhatStandsInItsWay) {

@@ -27,8 +27,9 @@ class Dft {
   // there are two. `buffer` is aligned to a cache line.
   void Run(const View& in, int64_t columns, std::byte* buffer, const View& out,
            Prefetch& prefetch) const {
-    if (within_ != nullptr)
+    if (within_ != nullptr) {
       return RunTurned(in, columns, buffer, out, prefetch);
+    }
     if (fold_.lines == 2) return RunInTwos(in, columns, buffer, out, prefetch);
     const Work work = WorkIn(buffer, columns, prefetch);
     // Two columns across may overlap, so both must be loaded before either is

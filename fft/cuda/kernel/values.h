@@ -23,13 +23,16 @@ constexpr auto ValueOf() {
   if constexpr (kPrecision == Precision::kF32) return float{};
   if constexpr (kPrecision == Precision::kF64) return double{};
   // NOLINTBEGIN(google-runtime-int): there is no <cstdint>.
-  if constexpr (kPrecision == Precision::kI8)
+  if constexpr (kPrecision == Precision::kI8) {
     return static_cast<signed char>(0);
-  if constexpr (kPrecision == Precision::kU8)
+  }
+  if constexpr (kPrecision == Precision::kU8) {
     return static_cast<unsigned char>(0);
+  }
   if constexpr (kPrecision == Precision::kI16) return short{};
-  if constexpr (kPrecision == Precision::kU16)
+  if constexpr (kPrecision == Precision::kU16) {
     return static_cast<unsigned short>(0);
+  }
   // NOLINTEND(google-runtime-int)
 }
 
