@@ -22,9 +22,12 @@ expect_refusal() {
   [[ $output == *"$words"* && $output != *$'\n'* ]] || fail "$* said: $output"
 }
 
-# The README's first C++ block is quick_start.cc, which prints what its comment says.
+# The README's first C++ block is quick_start.cc, which prints what its comment says. Its Python
+# block is quick_start.py.
 awk '/^```cpp$/ {inside = 1; next} inside && /^```$/ {exit} inside' README.md |
   diff - examples/quick_start.cc
+awk '/^```python$/ {inside = 1; next} inside && /^```$/ {exit} inside' README.md |
+  diff - examples/quick_start.py
 printed=$(examples/quick_start)
 grep -qx ".*// ${printed% }" examples/quick_start.cc || fail "quick_start printed $printed"
 
