@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times ndfft beside raw cuFFT, PyTorch, CuPy and JAX, and prints the comparison.
+"""Times ndfft beside raw cuFFT, VkFFT, PyTorch, CuPy and JAX, and prints the comparison.
 
 It writes figures.tsv, report.md, chart.svg and log.txt to the output folder. If a measurement
 fails, the rest still run, the report names it, and the exit status is 1.

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 from figures import ABOUT, RUN, Figures
 
-PEERS = ("torch", "cupy", "jax")
+FRAMEWORKS = ("torch", "cupy", "jax")
+PEERS = (*FRAMEWORKS, "vkfft")
 
 Number = float | None
 
@@ -27,6 +28,7 @@ class Result:
     floor: Number
     peer: Number
     peer_name: str
+    vkfft: Number
 
     @property
     def speed_up(self) -> Number:
@@ -34,13 +36,13 @@ class Result:
 
 
 def result(figures: Figures, row: str) -> Result:
-    times = [(us, peer) for peer in PEERS if (us := figures.number(row, peer))]
+    times = [(us, peer) for peer in FRAMEWORKS if (us := figures.number(row, peer))]
     peer, peer_name = min(times) if times else (None, "-")
-    default, fused, cufft, floor = (
-        figures.number(row, subject) for subject in ("default", "fused", "cufft", "floor")
+    default, fused, cufft, floor, vkfft = (
+        figures.number(row, subject) for subject in ("default", "fused", "cufft", "floor", "vkfft")
     )
     group = figures.text(row, ABOUT, "group")
-    return Result(row, group, default, fused, cufft, floor, peer, peer_name)
+    return Result(row, group, default, fused, cufft, floor, peer, peer_name, vkfft)
 
 
 def results_by_table(figures: Figures) -> dict[str, list[Result]]:
@@ -73,11 +75,11 @@ def section(title: str, header: Sequence[str], rows: Iterable[Sequence[str]]) ->
 def row_times(table: str, results: list[Result]) -> str:
     return section(
         f"{table}: microseconds per call",
-        ["row", "ndfft", "kFused", "raw cuFFT", "best peer", "which", "floor", "speed-up"],
+        ["row", "ndfft", "kFused", "raw cuFFT", "VkFFT", "best peer", "which", "floor", "speed-up"],
         (
             [
                 r.name,
-                *map(cell, (r.default, r.fused, r.cufft, r.peer)),
+                *map(cell, (r.default, r.fused, r.cufft, r.vkfft, r.peer)),
                 r.peer_name,
                 cell(r.floor),
                 cell(r.speed_up, ".2f"),
@@ -100,7 +102,15 @@ def group_means(table: str, results: list[Result]) -> str:
     groups = {r.group: [other for other in results if other.group == r.group] for r in results}
     return section(
         f"{table}: geometric means of the ratios of times",
-        ["group", "peer/ndfft", "peer/kFused", "lowest", "raw cuFFT/ndfft", "ndfft/floor"],
+        [
+            "group",
+            "peer/ndfft",
+            "peer/kFused",
+            "lowest",
+            "raw cuFFT/ndfft",
+            "VkFFT/ndfft",
+            "ndfft/floor",
+        ],
         (
             [
                 group,
@@ -108,6 +118,7 @@ def group_means(table: str, results: list[Result]) -> str:
                 geometric_mean([ratio(r.peer, r.fused) for r in rows]),
                 cell(min((r.speed_up for r in rows if r.speed_up), default=None), ".2f"),
                 geometric_mean([ratio(r.cufft, r.default) for r in rows]),
+                geometric_mean([ratio(r.vkfft, r.default) for r in rows]),
                 geometric_mean([ratio(r.default, r.floor) for r in rows]),
             ]
             for group, rows in [*groups.items(), ("all", results)]

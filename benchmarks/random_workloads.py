@@ -3,9 +3,12 @@
 
 benchmarks/random_workloads.py random.tsv --seed 7
 benchmarks/compare_cpu.py --tables random.tsv --subjects fftw
+
+With --gpu they are large batches of planes and volumes, for compare_gpu.py.
 """
 
 import argparse
+import functools
 import math
 import random
 import sys
@@ -19,6 +22,8 @@ LAYOUTS = ["rows"] * 5 + ["columns", "middle", "padded", "permuted", "stepped"]
 FEWEST_POINTS = 2**10
 MOST_POINTS = 2**20
 LONGEST_LONE_LINE = 2**18
+GPU_POINTS = (2**23, 2**25)
+GPU_LONGEST = {2: 2048, 3: 256}  # By rank.
 
 
 def log_uniform(rng: random.Random, low: float, high: float) -> int:
@@ -48,10 +53,15 @@ def strides_for(layout: str, shape: list[int]) -> list[int]:
     return strides
 
 
-def draw_row(rng: random.Random, number: int, shortest: int) -> Row:
-    op, layout, rank = rng.choice(OPS), rng.choice(LAYOUTS), rng.choice([1, 1, 1, 2, 2, 3])
-    points = log_uniform(rng, FEWEST_POINTS, MOST_POINTS)
-    longest = min(points, 2 * points ** (1 / rank))
+def draw_row(rng: random.Random, number: int, shortest: int, gpu: bool) -> Row:
+    op, layout = rng.choice(OPS), rng.choice(LAYOUTS)
+    if gpu:
+        rank = rng.choice([2, 2, 3])
+        points, longest = log_uniform(rng, *GPU_POINTS), float(GPU_LONGEST[rank])
+    else:
+        rank = rng.choice([1, 1, 1, 2, 2, 3])
+        points = log_uniform(rng, FEWEST_POINTS, MOST_POINTS)
+        longest = min(points, 2 * points ** (1 / rank))
     lengths = [draw_length(rng, shortest, longest) for _ in range(rank)]
     batch = max(1, points // math.prod(lengths))
 
@@ -99,11 +109,12 @@ def main() -> None:
     add("--rows", type=int, default=100)
     add("--shortest", type=int, default=16, help="the least length of an axis")
     add("--lone", action="store_true", help="draws single contiguous lines")
+    add("--gpu", action="store_true", help="draws large transforms of several axes")
     args = parser.parse_args()
     if args.shortest < 2:
         parser.error(f"--shortest is {args.shortest}, but must be at least 2")
     rng = random.Random(args.seed)
-    draw = draw_lone_line if args.lone else draw_row
+    draw = draw_lone_line if args.lone else functools.partial(draw_row, gpu=args.gpu)
     workload_table.write(args.table, [draw(rng, i, args.shortest) for i in range(args.rows)])
 
 

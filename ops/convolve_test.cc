@@ -7,6 +7,7 @@
 
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
+#include "ndfft/ops/whole_hopper.h"
 #include "ndfft/testing/host_array.h"
 #include "ndfft/testing/layouts.h"
 #include "ndfft/testing/matchers.h"
@@ -184,6 +185,13 @@ TEST_P(ConvolveTest, ChainedPasses) {
     const Tensor images = draw({200, 240, 240});
     const Tensor taps = draw({1, 17, 17});
     const ConvolveOptions options = {.axes = {1, 2}};
+    if (IsWholeHopper(images.device())) {
+      NDFFT_ASSERT_OK_AND_ASSIGN(
+          const ConvolvePlan plan,
+          ConvolvePlan::Create(images.device(), images.spec(), taps.spec(),
+                               kConvolve, options));
+      EXPECT_THAT(plan.Explain(), ::testing::HasSubstr("chained through L2"));
+    }
     NDFFT_ASSERT_OK_AND_ASSIGN(const Tensor result,
                                Convolve(images, taps, options));
     EXPECT_THAT(

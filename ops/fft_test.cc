@@ -8,6 +8,7 @@
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 #include "ndfft/fft/nd_fft_plan.h"
+#include "ndfft/ops/whole_hopper.h"
 #include "ndfft/testing/host_array.h"
 #include "ndfft/testing/layouts.h"
 #include "ndfft/testing/matchers.h"
@@ -16,10 +17,6 @@
 #include "ndfft/testing/suite/checks.h"
 #include "ndfft/testing/suite/fft_case.h"
 #include "ndfft/testing/suite/fixture.h"
-
-#ifdef NDFFT_HAS_CUDA
-#include "ndfft/runtime/cuda/gpu.h"
-#endif
 
 namespace ndfft::testing {
 namespace {
@@ -190,41 +187,58 @@ TEST_P(FftTest, LargeArrays) {
       [&](Trial& trial) { CheckFft(cases[trial.number()], trial); }, all);
 }
 
-void ExpectChainedOnSm90([[maybe_unused]] Device device,
-                         [[maybe_unused]] const FftCase& fft) {
-#ifdef NDFFT_HAS_CUDA
-  if (gpu::GetLimits(device).value().sm != 90) return;
+// On Hopper, a case must take the way through the chip that it is here for.
+void ExpectPlanned(Device device, const FftCase& fft, const char* way) {
+  if (!IsWholeHopper(device)) return;
   NDFFT_ASSERT_OK_AND_ASSIGN(
       const NdFftPlan plan,
       NdFftPlan::Create(device, {fft.dtype, fft.layout.shape}, fft.kind,
                         fft.options));
-  EXPECT_THAT(plan.Explain(), ::testing::HasSubstr("chained through L2"));
-#endif
+  EXPECT_THAT(plan.Explain(), ::testing::HasSubstr(way));
 }
 
-// A GPU chains sweeps only for many items, with more traffic than its L2 holds.
+// A GPU chains only many items, with more traffic than its L2 holds.
 TEST_P(FftTest, ChainedPasses) {
   const FftOptions rows = {.axes = {1}};
   const FftOptions planes = {.axes = {1, 2}};
   const FftCase plain =
-      Sampled(Dense(kComplexForward, kC64, {40, 512, 512}, planes), 3);
+      Sampled(Dense(kComplexForward, kC64, {64, 512, 512}, planes), 7);
   FftCase in_place = plain;
   in_place.route = Route::kInPlace;
   const std::vector<FftCase> cases = {
       plain,
       in_place,
       Planar(plain),
-      Sampled(Dense(kComplexInverse, kC128, {80, 256, 256}, planes), 3),
-      Sampled(Dense(kRealForward, kF16, {400, 256, 256}, planes), 11),
-      Sampled(Dense(kRealInverse, kC64, {400, 256, 129}, planes), 11),
+      Sampled(Dense(kComplexInverse, kC128, {32, 512, 600}, planes), 7),
+      Sampled(Dense(kRealForward, kF32, {48, 720, 1280}, planes), 11),
+      Sampled(Dense(kRealInverse, kC64, {48, 720, 641}, planes), 11),
       Sampled(Dense(kComplexForward, kC64, {48, 262'144}, rows), 5),
-      Sampled(Dense(kRealForward, kF32, {8, 90, 180, 768}, planes), 37, 3),
+      Sampled(
+          Dense(kComplexForward, kC64, {27, 120, 128, 64}, {.axes = {1, 2, 3}}),
+          11),
       Sampled(Dense(kComplexForward, kC64, {200, 40'009}, rows), 11),
   };
   const auto check = [&](Trial& trial) {
-    if (trial.number() == 0 && device().is_cuda()) {
-      ExpectChainedOnSm90(device(), plain);
-    }
+    ExpectPlanned(device(), cases[trial.number()], "chained through L2");
+    CheckFft(cases[trial.number()], trial);
+  };
+  RunCases({.gpu = kEndless}, check, std::ssize(cases));
+}
+
+TEST_P(FftTest, PassesInClusters) {
+  const FftOptions planes = {.axes = {1, 2}};
+  FftCase in_place =
+      Sampled(Dense(kComplexForward, kC64, {200, 320, 320}, planes), 23);
+  in_place.route = Route::kInPlace;
+  const std::vector<FftCase> cases = {
+      in_place,
+      Sampled(Dense(kComplexInverse, kC128, {80, 256, 256}, planes), 11),
+      Sampled(Dense(kRealForward, kF16, {400, 256, 256}, planes), 37),
+      Sampled(Dense(kRealInverse, kC64, {400, 256, 129}, planes), 37),
+      Sampled(Dense(kRealForward, kF32, {8, 64, 64, 512}, planes), 37, 3),
+  };
+  const auto check = [&](Trial& trial) {
+    ExpectPlanned(device(), cases[trial.number()], "in clusters of");
     CheckFft(cases[trial.number()], trial);
   };
   RunCases({.gpu = kEndless}, check, std::ssize(cases));

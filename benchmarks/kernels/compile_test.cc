@@ -32,7 +32,7 @@ void ExpectTableCompiles(const gpu::GpuLimits& limits) {
                                ProgramOf(workload, limits));
     for (const internal::Pass& pass : program.passes) {
       const gpu::KernelSource source = InstanceOf(
-          PlanLaunch(pass, RankShapes(pass, limits).at(0), limits).config);
+          PlanLaunch(pass, ChooseShape(pass, limits).value(), limits));
       if (!seen.insert(source.instance).second) continue;
       NDFFT_ASSERT_OK_AND_ASSIGN(const gpu::Cubin cubin,
                                  CompileKernel(source, limits.sm));

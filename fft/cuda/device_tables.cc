@@ -24,7 +24,7 @@ namespace {
 
 using internal::HostTable;
 
-enum class Kind { kTwiddles, kChirp, kChirpSpectrum, kWave };
+enum class Kind { kTwiddles, kDigitTwiddles, kChirp, kChirpSpectrum, kWave };
 using Numbers = std::vector<int64_t>;
 
 // Row r - 1 of a stage holds the twiddles of its butterflies' point r. The
@@ -78,6 +78,29 @@ class PermanentTables {
   std::set<std::shared_ptr<const DeviceTable>> tables_;
 };
 
+// Likewise for the slab kernel, whose stages twiddle on the side of the bins.
+absl::StatusOr<HostTable> Twiddles(const SlabConfig& config) {
+  const int points = config.real() ? config.Points(config.halved) : 1;
+  NDFFT_ASSIGN_OR_RETURN(
+      HostTable table,
+      HostTable::Allocate(config.real_twiddles + points / 2 + 1,
+                          config.precision));
+  for (const Digit& digit : absl::MakeSpan(config.digits, config.stages)) {
+    NDFFT_ASSIGN_OR_RETURN(
+        const internal::Roots roots,
+        internal::Roots::Create(int64_t{digit.radix} * digit.sample));
+    for (int r = 1; r < digit.radix; ++r) {
+      for (int64_t k = 0; k < digit.sample; ++k) {
+        table.Set(digit.twiddles + (r - 1) * digit.sample + k, roots(r * k));
+      }
+    }
+  }
+  for (int k = 0; k <= points / 2; ++k) {
+    table.Set(config.real_twiddles + k, internal::Root(k, int64_t{2} * points));
+  }
+  return table;
+}
+
 class Finder {
  public:
   Finder(const Driver& driver, Precision precision, DeviceTables& tables)
@@ -90,6 +113,14 @@ class Finder {
     }
     return Find(Kind::kTwiddles, key,
                 [&] { return Twiddles(sweep, precision_); });
+  }
+
+  absl::StatusOr<const void*> TwiddlesOf(const SlabConfig& config) {
+    Numbers key = {config.real() ? config.Points(config.halved) : 0};
+    for (const Digit& digit : absl::MakeSpan(config.digits, config.stages)) {
+      key.insert(key.end(), {digit.radix, digit.sample});
+    }
+    return Find(Kind::kDigitTwiddles, key, [&] { return Twiddles(config); });
   }
 
   // The chirp of `port`, or its own entries, or null if it has no table.
@@ -157,9 +188,15 @@ class Finder {
 absl::Status AttachTables(const Driver& driver, const internal::Pass& pass,
                           Launch& launch, DeviceTables& tables) {
   Finder finder(driver, pass.precision, tables);
+  if (auto* slabs = std::get_if<SlabKernel>(&launch.kernel)) {
+    NDFFT_ASSIGN_OR_RETURN(slabs->arguments.twiddles,
+                           finder.TwiddlesOf(slabs->config));
+    return absl::OkStatus();
+  }
+  auto& [config, sweeps] = std::get<SweepKernel>(launch.kernel);
   for (size_t s = 0; s < pass.sweeps.size(); ++s) {
     const internal::Sweep& sweep = pass.sweeps[s];
-    SweepArguments& arguments = launch.sweeps[s];
+    SweepArguments& arguments = sweeps[s];
     NDFFT_RETURN_IF_ERROR(finder.Attach(sweep.filter, arguments.filter));
     NDFFT_RETURN_IF_ERROR(finder.Attach(sweep.source, arguments.source));
     NDFFT_RETURN_IF_ERROR(finder.Attach(sweep.target, arguments.target));
@@ -168,7 +205,7 @@ absl::Status AttachTables(const Driver& driver, const internal::Pass& pass,
     NDFFT_RETURN_IF_ERROR(
         finder.Attach(sweep.target_weights, arguments.target_weights));
     NDFFT_ASSIGN_OR_RETURN(arguments.twiddles,
-                           finder.TwiddlesOf(launch.config.sweeps[s]));
+                           finder.TwiddlesOf(config.sweeps[s]));
   }
   return absl::OkStatus();
 }

@@ -31,8 +31,6 @@ class Driver {
       absl::Span<const KernelSource> sources) const = 0;
   virtual absl::StatusOr<Memory> Upload(const void* host,
                                         size_t bytes) const = 0;
-  virtual absl::Status Zero(const Stream& stream, void* data,
-                            size_t bytes) const = 0;
 };
 
 }  // namespace ndfft::gpu

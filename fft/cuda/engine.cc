@@ -42,11 +42,6 @@ class CudaDriver final : public Driver {
     return Memory(owner, owner->data());
   }
 
-  absl::Status Zero(const Stream& stream, void* data,
-                    size_t bytes) const override {
-    return ZeroAsync(stream, data, bytes);
-  }
-
  private:
   Device device_;
   GpuLimits limits_;

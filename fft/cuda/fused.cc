@@ -4,20 +4,21 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <utility>
+#include <variant>
 #include <vector>
 
 #include "absl/cleanup/cleanup.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_format.h"
-#include "absl/strings/str_join.h"
 #include "ndfft/fft/cpu/run/chirp_spectrum.h"
 #include "ndfft/fft/cuda/device_tables.h"
 #include "ndfft/fft/cuda/instance.h"
 #include "ndfft/fft/cuda/launch.h"
 #include "ndfft/fft/cuda/model/gpu_chip.h"
 #include "ndfft/fft/cuda/model/shape_search.h"
+#include "ndfft/fft/cuda/model/tiling.h"
 #include "ndfft/fft/cuda/sum_launch.h"
 #include "ndfft/fft/ir/explain.h"
 #include "ndfft/fft/planner/planner.h"
@@ -51,10 +52,11 @@ Pointers PointersOf(const Pass& pass, const Addresses& addresses,
   return pointers;
 }
 
-void AppendShape(std::string* text, const SweepShape& shape) {
-  absl::StrAppendFormat(text, "%d lines x %d threads in radices %s",
-                        shape.lines, shape.threads,
-                        absl::StrJoin(shape.radices, " "));
+const void* LastArgument(const Launch& launch) {
+  if (const auto* slabs = std::get_if<SlabKernel>(&launch.kernel)) {
+    return &slabs->arguments;
+  }
+  return std::get<SweepKernel>(launch.kernel).sweeps.data();
 }
 
 class FusedExecutable final : public internal::Executable {
@@ -75,11 +77,12 @@ class FusedExecutable final : public internal::Executable {
       NDFFT_RETURN_IF_ERROR(AttachTables(driver_, pass, launch, tables_));
       chain_bytes_ =
           std::max(chain_bytes_, launch.counter_bytes + launch.ring_bytes);
-      sources.push_back(InstanceOf(launch.config));
+      sources.push_back(InstanceOf(launch));
     }
     for (const internal::Sum& sum : program_.sums) {
       sources.push_back(InstanceOf(sums_.emplace_back(PlanLaunch(sum)).config));
     }
+    if (chain_bytes_ > 0) sources.push_back(ClearingKernel());
     NDFFT_ASSIGN_OR_RETURN(kernels_, driver_.Load(sources));
     if (!std::ranges::all_of(tables_, &DeviceTable::permanent)) {
       kept_by_work_ = std::make_shared<DeviceTables>(tables_);
@@ -127,15 +130,15 @@ class FusedExecutable final : public internal::Executable {
                        const Addresses& addresses, const Strides& turn) const {
     const Launch& launch = launches_[i];
     Pointers pointers = PointersOf(program_.passes[i], addresses, turn);
-    if (launch.config.chained) {
+    if (launch.counter_bytes > 0) {
       char* chain =
           static_cast<char*>(addresses.scratch) + program_.scratch_bytes;
-      NDFFT_RETURN_IF_ERROR(driver_.Zero(stream, chain, launch.counter_bytes));
+      NDFFT_RETURN_IF_ERROR(Clear(stream, chain, launch.counter_bytes));
       pointers.counters = reinterpret_cast<int*>(chain);
       pointers.rings = chain + launch.counter_bytes;
     }
     const void* arguments[] = {&pointers, &launch.tiles, launch.loops.data(),
-                               launch.sweeps.data()};
+                               LastArgument(launch)};
     return kernels_[i](stream, launch.grid, const_cast<void**>(arguments));
   }
 
@@ -150,11 +153,19 @@ class FusedExecutable final : public internal::Executable {
                                           const_cast<void**>(arguments));
   }
 
+  absl::Status Clear(const Stream& stream, void* counters,
+                     int64_t bytes) const {
+    auto count = static_cast<int>(bytes / int64_t{sizeof(int)});
+    void* arguments[] = {static_cast<void*>(&counters), &count};
+    return kernels_.back()(stream,
+                           {.blocks = DivideUp(count, kClearingThreads),
+                            .threads = kClearingThreads,
+                            .overlaps_previous = true},
+                           arguments);
+  }
+
   std::string ExplainPass(size_t i) const {
-    return absl::StrCat(
-        internal::Explain(program_.passes[i]),
-        shapes_[i].tile.chained ? ", chained through L2" : "", "; ",
-        absl::StrJoin(shapes_[i].sweeps, ", then ", AppendShape));
+    return internal::Explain(program_.passes[i]) + gpu::Explain(shapes_[i]);
   }
 
   const Driver& driver_;
@@ -176,12 +187,12 @@ absl::StatusOr<std::unique_ptr<internal::Executable>> CompileFor(
                          PlanProgram(transform, GpuChip(driver.limits())));
   std::vector<PassShape> shapes;
   for (const Pass& pass : program.passes) {
-    std::vector<PassShape> ranked = RankShapes(pass, driver.limits());
-    if (ranked.empty()) {
+    std::optional<PassShape> shape = ChooseShape(pass, driver.limits());
+    if (!shape) {
       return absl::InternalError(
-          absl::StrCat("no block fits the pass ", Explain(pass)));
+          absl::StrCat("no block fits the pass ", internal::Explain(pass)));
     }
-    shapes.push_back(std::move(ranked[0]));
+    shapes.push_back(*std::move(shape));
   }
   return CompileShapes(driver, program, shapes);
 }

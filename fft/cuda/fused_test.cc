@@ -6,6 +6,8 @@
 #include <functional>
 #include <random>
 #include <string>
+#include <utility>
+#include <variant>
 #include <vector>
 
 #include "gtest/gtest.h"
@@ -102,9 +104,20 @@ Transform With(Transform transform,
   return transform;
 }
 
-using Wish = bool (*)(const PassConfig&);
+using Wish = std::function<bool(const Launch&)>;
 
-bool Any(const PassConfig&) { return true; }
+template <typename Kernel>
+Wish Runs(bool (*wanted)(const decltype(Kernel::config)&)) {
+  return [wanted](const Launch& launch) {
+    const auto* kernel = std::get_if<Kernel>(&launch.kernel);
+    return kernel != nullptr && wanted(kernel->config);
+  };
+}
+
+constexpr auto Sweeps = Runs<SweepKernel>;
+constexpr auto Slabs = Runs<SlabKernel>;
+
+bool Any(const Launch&) { return true; }
 
 struct Case {
   std::string name;
@@ -121,21 +134,24 @@ bool Joins(const PassConfig& pass) {
 
 std::vector<Case> LoneSweeps() {
   return {
-      {"Rows", Complex({5, 480}, {1}),
-       [](const PassConfig& c) {
+      {"Rows", Complex({5, 480}, {1}), Sweeps([](const PassConfig& c) {
          return c.sweeps[0].stage_count == 3 && c.sweeps[0].lines == 2;
-       }},
+       })},
       {"Columns", Complex({2, 48, 21}, {1}),
-       [](const PassConfig& c) { return c.sweeps[0].source.across; }, true},
+       Sweeps([](const PassConfig& c) { return c.sweeps[0].source.across; }),
+       true},
       {"Transposing",
        With(Complex({20, 36}, {1}),
             [](Transform& t) { t.input.strides = {1, 20}; }),
-       [](const PassConfig& c) { return c.sweeps[0].stage_count == 2; }},
+       Sweeps(
+           [](const PassConfig& c) { return c.sweeps[0].stage_count == 2; })},
       {"PrimeThroughSharedMemory", Complex({70, 13}, {1}),
-       [](const PassConfig& c) { return c.sweeps[0].stages[0].radix == 1; }},
+       Sweeps([](const PassConfig& c) {
+         return c.sweeps[0].stages[0].radix == 1;
+       })},
       {"Bluestein",
        With(Complex({3, 37}, {1}), [](Transform& t) { t.inverse = true; }),
-       [](const PassConfig& c) { return c.sweeps[0].source.chirp; }},
+       Sweeps([](const PassConfig& c) { return c.sweeps[0].source.chirp; })},
       {"PlanarModes",
        {.scale = 0.5,
         .axes = {{.dim = 1, .length = 24, .input_tail = 3, .output_tail = 4}},
@@ -144,7 +160,7 @@ std::vector<Case> LoneSweeps() {
       {"RealPadded",
        With(Real(kToComplex, {3, 96}, {1}),
             [](Transform& t) { t.input = Dense({3, 40}, kReal); }),
-       [](const PassConfig& c) { return c.sweeps[0].source.paired; }},
+       Sweeps([](const PassConfig& c) { return c.sweeps[0].source.paired; })},
       {"RealOutputColumns", With(Real(kToReal, {30, 9}, {0}),
                                  [](Transform& t) { t.edge_weight = 2; })},
       {"Centered", With(Complex({3, 15}, {1}),
@@ -162,7 +178,7 @@ std::vector<Case> LoneSweeps() {
       {"SineTwo", Cosine({3, 48}, {1}, {2, true})},
       {"CosineThreeOfAPrime", Cosine({3, 37}, {1}, {3, false, 1.5}), Any, true},
       {"SineThree", Cosine({3, 48}, {1}, {3, true}),
-       [](const PassConfig& c) { return c.sweeps[0].target.woven; }},
+       Sweeps([](const PassConfig& c) { return c.sweeps[0].target.woven; })},
       {"CosineFourColumns", Cosine({20, 9}, {0}, {4})},
       {"SummedResponse", With(Real(kToComplex, {70, 12}, {1}),
                               [](Transform& t) {
@@ -177,26 +193,80 @@ std::vector<Case> LoneSweeps() {
 }
 
 std::vector<Case> SeveralSweeps() {
-  const Wish lone = [](const PassConfig& c) {
+  const Wish lone = Sweeps([](const PassConfig& c) {
     return c.sweep_count == 1 && c.sweeps[0].twiddled;
-  };
+  });
   return {
-      {"Planes", Real(kToComplex, {5, 12, 20}, {1, 2}), Joins<2, false>},
+      {"Planes", Real(kToComplex, {5, 12, 20}, {1, 2}),
+       Sweeps(Joins<2, false>)},
       {"ChannelsLast", Real(kToReal, {2, 6, 8, 11}, {1, 2}),
-       [](const PassConfig& c) {
+       Sweeps([](const PassConfig& c) {
          return Joins<2, false>(c) && c.sweeps[1].target.across;
-       }},
-      {"Cubes", Complex({3, 4, 6, 5}, {1, 2, 3}), Joins<3, false>},
+       })},
+      {"Cubes", Complex({3, 4, 6, 5}, {1, 2, 3}), Sweeps(Joins<3, false>)},
       {"PlaneConvolution",
-       Convolution({10, 12}, {3, 3}, 2, Parts::kInterleaved), Joins<3, false>},
-      {"CosinePlanes", Cosine({5, 12, 20}, {1, 2}, {3}), Joins<2, false>},
+       Convolution({10, 12}, {3, 3}, 2, Parts::kInterleaved),
+       Sweeps(Joins<3, false>)},
+      {"CosinePlanes", Cosine({5, 12, 20}, {1, 2}, {3}),
+       Sweeps(Joins<2, false>)},
       {"LongSineThree", Cosine({1, 6000}, {1}, {3, true}), lone},
       {"Long", Complex({1, 3600}, {1}), lone, true},
       {"LongReal", Real(kToComplex, {1, 6000}, {1}), lone},
       {"LongRealOutput", Real(kToReal, {1, 6000}, {1}), lone},
       {"LongBluestein", Real(kToComplex, {1, 2003}, {1}), lone},
-      {"ChainedPlanes", Complex({9, 56, 56}, {1, 2}), Joins<2, true>},
-      {"ChainedLongLines", Complex({8, 3200}, {1}), Joins<2, true>},
+      {"ChainedPlanes", Complex({9, 56, 56}, {1, 2}), Sweeps(Joins<2, true>)},
+      {"ChainedLongLines", Complex({8, 3200}, {1}), Sweeps(Joins<2, true>)},
+  };
+}
+
+template <Route kRoute>
+bool Takes(const SlabConfig& config) {
+  return config.route == kRoute;
+}
+
+std::vector<Case> SlabPasses() {
+  const Wish alone = Slabs(Takes<Route::kNone>);
+  const Wish cluster = Slabs(Takes<Route::kCluster>);
+  const auto padded = [](const Shape& shape, Parts parts) {
+    return [=](Transform& t) { t.input = Dense(shape, parts); };
+  };
+  return {
+      {"SmallPlanes", Real(kToComplex, {7, 9, 30}, {1, 2}),
+       Slabs([](const SlabConfig& c) { return c.items() == 4; })},
+      {"CroppedCubes",
+       With(Real(kToReal, {2, 6, 10, 16}, {1, 2, 3}),
+            [](Transform& t) { t.output = Dense({2, 5, 4, 11}, kReal); }),
+       alone, true},
+      {"PlanarInACluster",
+       With(Complex({2, 60, 70}, {1, 2}),
+            [](Transform& t) {
+              t.inverse = true;
+              t.scale = 0.25;
+              t.input = Dense({2, 25, 50}, Parts::kPlanar);
+              t.output = Dense({2, 55, 70}, Parts::kPlanar);
+            }),
+       cluster},
+      {"RealInACluster",
+       With(Real(kToComplex, {2, 96, 80}, {1, 2}), padded({2, 96, 33}, kReal)),
+       cluster},
+      {"RealOutputInACluster",
+       With(Real(kToReal, {2, 72, 90}, {1, 2}),
+            [](Transform& t) { t.inverse = true; }),
+       cluster},
+      {"ChannelsInACluster", Real(kToComplex, {1, 24, 20, 19}, {1, 2}),
+       Slabs([](const SlabConfig& c) {
+         return c.route == Route::kCluster && c.items() == 16;
+       })},
+      {"RealOutputThroughARing", Real(kToReal, {24, 72, 80}, {1, 2}),
+       Slabs(Takes<Route::kRing>)},
+      {"RealThroughTheTarget", Real(kToComplex, {2, 240, 160}, {1, 2}),
+       Slabs([](const SlabConfig& c) {
+         return c.route == Route::kTarget && c.head_stages == 2;
+       })},
+      {"FourAxes", Complex({2, 8, 10, 12, 18}, {1, 2, 3, 4}),
+       Slabs([](const SlabConfig& c) {
+         return c.route == Route::kTarget && c.axes == 5;
+       })},
   };
 }
 
@@ -252,7 +322,8 @@ void ExpectAgreement(const Transform& transform,
 // Plans the passes that grant a wish, whatever they cost.
 class WishfulChip : public GpuChip {
  public:
-  explicit WishfulChip(Wish wish) : GpuChip(kEmulatedGpu), wish_(wish) {}
+  explicit WishfulChip(Wish wish)
+      : GpuChip(kEmulatedGpu), wish_(std::move(wish)) {}
 
   std::optional<double> Cost(const internal::Pass& pass) const override {
     if (Granting(pass)) return -1;
@@ -261,7 +332,7 @@ class WishfulChip : public GpuChip {
 
   std::optional<PassShape> Granting(const internal::Pass& pass) const {
     for (const PassShape& shape : RankShapes(pass, kEmulatedGpu)) {
-      if (wish_(PlanLaunch(pass, shape, kEmulatedGpu).config)) return shape;
+      if (wish_(PlanLaunch(pass, shape, kEmulatedGpu))) return shape;
     }
     return std::nullopt;
   }
@@ -285,7 +356,8 @@ TEST_P(FusedTest, AgreesWithTheInterpreter) {
   for (const internal::Pass& pass : program.passes) {
     const std::optional<PassShape> wished = chip.Granting(pass);
     granted |= wished.has_value();
-    shapes.push_back(wished ? *wished : RankShapes(pass, kEmulatedGpu).at(0));
+    shapes.push_back(wished ? *wished
+                            : ChooseShape(pass, kEmulatedGpu).value());
   }
   const auto kernels =
       testing::CompileEmulatedShapes(transform, program, shapes);
@@ -307,6 +379,8 @@ INSTANTIATE_TEST_SUITE_P(LoneSweeps, FusedTest,
                          ::testing::ValuesIn(LoneSweeps()), NameOf);
 INSTANTIATE_TEST_SUITE_P(SeveralSweeps, FusedTest,
                          ::testing::ValuesIn(SeveralSweeps()), NameOf);
+INSTANTIATE_TEST_SUITE_P(SlabPasses, FusedTest,
+                         ::testing::ValuesIn(SlabPasses()), NameOf);
 
 }  // namespace
 }  // namespace ndfft::gpu

@@ -1,6 +1,7 @@
 #include "ndfft/fft/cuda/instance.h"
 
 #include <string>
+#include <variant>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
@@ -31,9 +32,13 @@ std::string Literal(Domain value) { return Cast("Domain", value); }
 std::string Literal(Part value) { return Cast("Part", value); }
 std::string Literal(Supply value) { return Cast("Supply", value); }
 std::string Literal(Space value) { return Cast("Space", value); }
+std::string Literal(Route value) { return Cast("Route", value); }
 
 std::string Literal(const Element& element);
 std::string Literal(const RunConfig& run);
+std::string Literal(const Digit& digit);
+std::string Literal(const Half& half);
+std::string Literal(const EndConfig& end);
 std::string Literal(const PortConfig& port);
 std::string Literal(const Exchange& exchange);
 std::string Literal(const Stage& stage);
@@ -110,13 +115,59 @@ std::string Literal(const SumConfig& sum) {
                 inverts, runs, loops, points, shares);
 }
 
-}  // namespace
+std::string Literal(const Digit& digit) {
+  const auto& [axis, radix, live, sample, bin, flat, shared, twiddles] = digit;
+  return Braced(axis, radix, live, sample, bin, flat, shared, twiddles);
+}
 
-KernelSource InstanceOf(const PassConfig& config) {
+std::string Literal(const Half& half) {
+  const auto& [lanes, block_lanes, shared] = half;
+  return Braced(lanes, block_lanes, shared);
+}
+
+std::string Literal(const EndConfig& end) {
+  const auto& [element, space, paired, conjugate, bounded] = end;
+  return Braced(element, space, paired, conjugate, bounded);
+}
+
+std::string Literal(const SlabConfig& config) {
+  const auto& [precision, domain, route, wide, scaled, threads, resident_blocks,
+               held, outer_loops, source, target, head, body, axes, item_axis,
+               halved, real_twiddles, column_threads, head_stages, stages,
+               digits] = config;
+  return Braced(precision, domain, route, wide, scaled, threads,
+                resident_blocks, held, outer_loops, source, target, head, body,
+                axes, item_axis, halved, real_twiddles, column_threads,
+                head_stages, stages, absl::MakeConstSpan(digits, stages + 1));
+}
+
+KernelSource InstanceOf(const SweepKernel& kernel) {
   return {.files = kFiles,
           .header = "ndfft/fft/cuda/kernel/pass.h",
           .instance = absl::StrCat("ndfft::gpu::RunPass<ndfft::gpu::PassConfig",
-                                   Literal(config), ">")};
+                                   Literal(kernel.config), ">")};
+}
+
+KernelSource InstanceOf(const SlabKernel& kernel) {
+  return {
+      .files = kFiles,
+      .header = "ndfft/fft/cuda/kernel/slab.h",
+      .instance = absl::StrCat("ndfft::gpu::RunSlabs<ndfft::gpu::SlabConfig",
+                               Literal(kernel.config), ">")};
+}
+
+}  // namespace
+
+KernelSource ClearingKernel() {
+  return {.files = kFiles,
+          .header = "ndfft/fft/cuda/kernel/chain.h",
+          .instance = absl::StrCat("ndfft::gpu::ClearCounters<",
+                                   kClearingThreads, ">")};
+}
+
+KernelSource InstanceOf(const Launch& launch) {
+  return std::visit([](const auto& kernel) { return InstanceOf(kernel); },
+                    launch.kernel);
 }
 
 KernelSource InstanceOf(const SumConfig& config) {

@@ -4,12 +4,17 @@
 #include <cstdint>
 #include <cstdlib>
 #include <numbers>
+#include <numeric>
 #include <optional>
+#include <vector>
 
 #include "ndfft/fft/cuda/exchange.h"
+#include "ndfft/fft/cuda/model/box.h"
 #include "ndfft/fft/cuda/model/cost_model.h"
 #include "ndfft/fft/cuda/model/port_class.h"
+#include "ndfft/fft/cuda/model/slab_demand.h"
 #include "ndfft/fft/cuda/model/tiling.h"
+#include "ndfft/fft/cuda/slab_banks.h"
 #include "ndfft/fft/cuda/spelling.h"
 #include "ndfft/fft/ir/program.h"
 
@@ -42,8 +47,7 @@ double ScaleOf(const Sweep& sweep) {
   return sweep.domain == Domain::kRealToComplex ? sweep.scale / 2 : sweep.scale;
 }
 
-SweepArguments Spell(const Sweep& sweep, const TiledSweep& tiled,
-                     const SweepShape& shape) {
+SweepArguments Spell(const Sweep& sweep, const TiledSweep& tiled) {
   const int64_t roots = std::max<int64_t>(1, sweep.twiddle_length);
   const int64_t lines = Count(tiled.loops);
   return {
@@ -56,8 +60,7 @@ SweepArguments Spell(const Sweep& sweep, const TiledSweep& tiled,
       .twiddle_length = roots,
       .twiddle_quarters = 4 / static_cast<float>(roots),
       .twiddle_angle = Both(std::numbers::pi / 2 / static_cast<double>(roots)),
-      .scale = Both(ScaleOf(sweep)),
-      .parts = static_cast<int>(DivideUp<int64_t>(lines, shape.lines))};
+      .scale = Both(ScaleOf(sweep))};
 }
 
 // The stages of one DFT, whose twiddles start at `table`. Returns their end.
@@ -117,75 +120,109 @@ SweepConfig Configure(const Sweep& sweep, const TiledSweep& tiled,
   return config;
 }
 
-void PlanGrid(const Pass& pass, const PassShape& shape, Launch& launch) {
+// `parts` has the blocks per tile of each link of a chain, or of the only one.
+void PlanGrid(const Pass& pass, const PassShape& shape,
+              const std::vector<int>& parts, int64_t slot_bytes,
+              Launch& launch) {
   const int64_t items = Count(pass.outer);
   const int64_t tiles = DivideUp<int64_t>(items, shape.tile.items);
-  const int64_t tile_bytes =
-      shape.tile.items * pass.cell_size * ComplexBytes(pass.precision);
+  const int round = std::reduce(parts.begin(), parts.end());
+  const int64_t rings = std::ssize(parts) - 1;
   launch.tiles = {.items = items,
                   .items_per_tile = shape.tile.items,
-                  .count = static_cast<int>(tiles)};
+                  .count = static_cast<int>(tiles),
+                  .blocks_per_round = round,
+                  .lag = shape.lag,
+                  .slots = shape.slots,
+                  .slot_bytes = internal::AlignScratch(slot_bytes)};
+  std::ranges::copy(parts, launch.tiles.parts);
+  launch.grid.blocks = (tiles + rings * shape.lag) * round;
   launch.grid.threads = shape.threads;
   launch.grid.overlaps_previous = true;
-  if (!shape.tile.chained) {
-    launch.grid.blocks = tiles;
-    launch.grid.shared_bytes =
-        std::max(launch.grid.shared_bytes, static_cast<int>(tile_bytes));
-    return;
-  }
-  const int64_t rings = std::ssize(pass.sweeps) - 1;
-  launch.tiles.blocks_per_round = 0;
-  for (const SweepArguments& sweep : launch.sweeps) {
-    launch.tiles.blocks_per_round += sweep.parts;
-  }
-  launch.tiles.lag = shape.lag;
-  launch.tiles.slots = shape.slots;
-  launch.tiles.slot_bytes = internal::AlignScratch(tile_bytes);
-  launch.grid.blocks =
-      (tiles + rings * shape.lag) * launch.tiles.blocks_per_round;
+  if (!shape.tile.chained) return;
+  // The first counter gives out tickets.
   launch.counter_bytes =
-      internal::AlignScratch((rings + 1) * tiles * int64_t{sizeof(int)});
+      internal::AlignScratch((1 + (rings + 1) * tiles) * int64_t{sizeof(int)});
   launch.ring_bytes = rings * shape.slots * launch.tiles.slot_bytes;
+}
+
+bool NeedsWideIndices(const Pass& pass) {
+  return static_cast<double>(Count(pass.outer)) >= kNarrowIndices ||
+         std::ranges::any_of(pass.sweeps, [&](const Sweep& sweep) {
+           return gpu::NeedsWideIndices(sweep, pass.outer);
+         });
+}
+
+Launch PlanSweeps(const Pass& pass, const PassShape& shape, int shared_budget) {
+  const Tiling tiling = Tile(pass, shape.tile);
+  const int point_bytes = ComplexBytes(pass.precision);
+  Launch launch;
+  auto& [config, sweeps] = launch.kernel.emplace<SweepKernel>();
+  config = PassConfig{.precision = pass.precision,
+                      .wide = NeedsWideIndices(pass),
+                      .chained = shape.tile.chained,
+                      .threads = shape.threads,
+                      .resident_blocks = shape.resident_blocks,
+                      .outer_loops = static_cast<int>(tiling.outer.size()),
+                      .sweep_count = static_cast<int>(pass.sweeps.size())};
+  for (const Loop& loop : tiling.outer) {
+    launch.loops.push_back(gpu::Spell(loop));
+  }
+  const int64_t tile_bytes = shape.tile.items * pass.cell_size * point_bytes;
+  if (!config.chained) launch.grid.shared_bytes = static_cast<int>(tile_bytes);
+  std::vector<int> parts;
+  for (int s = 0; s < config.sweep_count; ++s) {
+    const Sweep& sweep = pass.sweeps[s];
+    const TiledSweep& tiled = tiling.sweeps[s];
+    config.sweeps[s] = Configure(sweep, tiled, shape.sweeps[s]);
+    config.sweeps[s].first_loop = static_cast<int>(launch.loops.size());
+    launch.grid.shared_bytes =
+        std::max(launch.grid.shared_bytes,
+                 LayOutExchanges(config.sweeps[s], point_bytes, shared_budget));
+    for (int i = 0; i < std::ssize(tiled.loops); ++i) {
+      launch.loops.push_back(gpu::Spell(tiled.loops[i]));
+      launch.loops.back().strides.item = i == tiled.item_loop ? 1 : 0;
+    }
+    sweeps.push_back(Spell(sweep, tiled));
+    parts.push_back(static_cast<int>(
+        DivideUp<int64_t>(sweeps[s].lines, shape.sweeps[s].lines)));
+  }
+  config.all_loops = static_cast<int>(launch.loops.size());
+  if (!config.chained) parts = {1};
+  PlanGrid(pass, shape, parts, tile_bytes, launch);
+  return launch;
+}
+
+Launch PlanSlabs(const Pass& pass, const PassShape& shape, SlabConfig config,
+                 int shared_budget) {
+  const Box box = AsBox(pass).value();
+  Launch launch;
+  for (const Loop& loop : box.outer) launch.loops.push_back(gpu::Spell(loop));
+  config.wide = NeedsWideIndices(pass);
+  config.resident_blocks = shape.resident_blocks;
+  launch.grid.shared_bytes = LayOutDigits(config, shared_budget);
+  launch.kernel = SlabKernel{config,
+                             {.source = box.source.axes,
+                              .target = box.target.axes,
+                              .scale = Both(ScaleOf(box))}};
+  std::vector<int> parts = {config.body.parts()};
+  if (config.route == Route::kCluster) launch.grid.cluster = parts[0];
+  if (config.chained()) {
+    parts.insert(config.backwards() ? parts.end() : parts.begin(),
+                 config.head.parts());
+  }
+  PlanGrid(pass, shape, parts,
+           config.route == Route::kRing ? RingSlotBytes(config) : 0, launch);
+  return launch;
 }
 
 }  // namespace
 
 Launch PlanLaunch(const Pass& pass, const PassShape& shape,
                   const GpuLimits& limits) {
-  const Tiling tiling = Tile(pass, shape.tile);
-  Launch launch;
-  PassConfig& config = launch.config;
-  config = PassConfig{
-      .precision = pass.precision,
-      .wide = static_cast<double>(Count(pass.outer)) >= kNarrowIndices,
-      .chained = shape.tile.chained,
-
-      .threads = shape.threads,
-      .resident_blocks = shape.resident_blocks,
-      .outer_loops = static_cast<int>(tiling.outer.size()),
-      .sweep_count = static_cast<int>(pass.sweeps.size())};
-  for (const Loop& loop : tiling.outer) {
-    launch.loops.push_back(Spell(loop));
-  }
-  for (int s = 0; s < config.sweep_count; ++s) {
-    const Sweep& sweep = pass.sweeps[s];
-    const TiledSweep& tiled = tiling.sweeps[s];
-    config.wide |= NeedsWideIndices(sweep, pass.outer);
-    config.sweeps[s] = Configure(sweep, tiled, shape.sweeps[s]);
-    config.sweeps[s].first_loop = static_cast<int>(launch.loops.size());
-    launch.grid.shared_bytes =
-        std::max(launch.grid.shared_bytes,
-                 LayOutExchanges(config.sweeps[s], ComplexBytes(pass.precision),
-                                 SharedBudget(limits, shape.resident_blocks)));
-    for (int i = 0; i < std::ssize(tiled.loops); ++i) {
-      launch.loops.push_back(Spell(tiled.loops[i]));
-      launch.loops.back().strides.item = i == tiled.item_loop ? 1 : 0;
-    }
-    launch.sweeps.push_back(Spell(sweep, tiled, shape.sweeps[s]));
-  }
-  config.all_loops = static_cast<int>(launch.loops.size());
-  PlanGrid(pass, shape, launch);
-  return launch;
+  const int budget = SharedBudget(limits, shape.resident_blocks);
+  return shape.slabs ? PlanSlabs(pass, shape, *shape.slabs, budget)
+                     : PlanSweeps(pass, shape, budget);
 }
 
 }  // namespace ndfft::gpu

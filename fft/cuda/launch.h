@@ -5,10 +5,12 @@
 #define NDFFT_FFT_CUDA_LAUNCH_H_
 
 #include <cstdint>
+#include <variant>
 #include <vector>
 
 #include "ndfft/fft/cuda/kernel/arguments.h"
 #include "ndfft/fft/cuda/kernel/config.h"
+#include "ndfft/fft/cuda/kernel/slab_config.h"
 #include "ndfft/fft/cuda/model/shape.h"
 #include "ndfft/fft/ir/pass.h"
 #include "ndfft/runtime/cuda/kernel_source.h"
@@ -16,12 +18,22 @@
 
 namespace ndfft::gpu {
 
-struct Launch {
+// What only one of the two kernels has. The arguments' tables are left null.
+struct SweepKernel {
   PassConfig config = {};
+  std::vector<SweepArguments> sweeps = {};
+};
+
+struct SlabKernel {
+  SlabConfig config = {};
+  SlabArguments arguments = {};
+};
+
+struct Launch {
+  std::variant<SweepKernel, SlabKernel> kernel = {};
   LaunchShape grid = {};
   TileArguments tiles = {};
   std::vector<LoopArguments> loops = {};
-  std::vector<SweepArguments> sweeps = {};  // Their tables are left null.
   // The scratch of a chain: its counters, which must be zero, then its rings.
   int64_t counter_bytes = 0;
   int64_t ring_bytes = 0;

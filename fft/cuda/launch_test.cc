@@ -4,9 +4,11 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <random>
 #include <set>
 #include <string>
+#include <variant>
 #include <vector>
 
 #include "gtest/gtest.h"
@@ -42,16 +44,41 @@ Transform Lines(int64_t outer, int64_t length, int64_t inner,
           .output = operand(Domain::kComplexToReal)};
 }
 
+// A dense batch of arrays with these `lengths`.
+Transform Batch(int64_t batch, const std::vector<int64_t>& lengths,
+                Domain domain = Domain::kComplex,
+                Precision precision = Precision::kF32) {
+  const auto operand = [&](Domain real_in) {
+    const bool real = domain == real_in;
+    internal::Operand dense = {
+        {precision, real ? Parts::kReal : Parts::kInterleaved}, {batch}};
+    dense.shape.insert(dense.shape.end(), lengths.begin(), lengths.end());
+    if (!real && domain != Domain::kComplex) {
+      dense.shape.back() = lengths.back() / 2 + 1;
+    }
+    dense.strides.assign(dense.shape.size(), 1);
+    for (size_t dim = lengths.size(); dim > 0; --dim) {
+      dense.strides[dim - 1] = dense.strides[dim] * dense.shape[dim];
+    }
+    return dense;
+  };
+  Transform transform = {.domain = domain,
+                         .input = operand(Domain::kRealToComplex),
+                         .output = operand(Domain::kComplexToReal)};
+  for (int dim = 1; dim <= std::ssize(lengths); ++dim) {
+    transform.axes.push_back({dim, lengths[dim - 1]});
+  }
+  return transform;
+}
+
 std::vector<Launch> LaunchesOf(const Transform& transform,
                                const GpuLimits& limits) {
   const internal::Program program = *PlanProgram(transform, GpuChip(limits));
   std::vector<Launch> launches;
   for (const internal::Pass& pass : program.passes) {
-    const std::vector<PassShape> shapes = RankShapes(pass, limits);
-    EXPECT_FALSE(shapes.empty()) << Explain(pass) << " on sm_" << limits.sm;
-    if (!shapes.empty()) {
-      launches.push_back(PlanLaunch(pass, shapes[0], limits));
-    }
+    const std::optional<PassShape> shape = ChooseShape(pass, limits);
+    EXPECT_TRUE(shape) << Explain(pass) << " on sm_" << limits.sm;
+    if (shape) launches.push_back(PlanLaunch(pass, *shape, limits));
   }
   return launches;
 }
@@ -79,6 +106,61 @@ TEST(LaunchTest, EveryLengthFitsEveryGpu) {
   }
 }
 
+TEST(LaunchTest, EveryBoxFitsEveryGpu) {
+  std::mt19937 random(2);  // NOLINT: the seed is fixed on purpose.
+  for (int i = 0; i < 200; ++i) {
+    const GpuLimits limits = std::array{kT4, kA100, kA10, kH100}[i % 4];
+    std::vector<int64_t> lengths(2 + random() % 3);
+    for (int64_t& length : lengths) {
+      const auto longest = uint32_t{4} << random() % (22 / lengths.size());
+      length =
+          internal::NextSmooth(2 + random() % longest, i % 3 == 0 ? 31 : 5);
+    }
+    const Transform transform =
+        Batch(1 << random() % 10, lengths, static_cast<Domain>(random() % 3),
+              random() % 2 == 0 ? Precision::kF32 : Precision::kF64);
+    for (const Launch& launch : LaunchesOf(transform, limits)) {
+      ASSERT_LE(launch.grid.threads, 1024) << i;
+      ASSERT_LE(launch.grid.shared_bytes + kMailboxBytes,
+                limits.shared_bytes_per_block)
+          << i;
+      ASSERT_LE(launch.grid.cluster, limits.sm < 90 ? 1 : 16) << i;
+      ASSERT_LE(launch.ring_bytes, limits.l2_bytes) << i;
+    }
+  }
+}
+
+TEST(LaunchTest, RealPlanesTakeOneTripAndNoScratchOnHopper) {
+  for (const Domain domain : {Domain::kRealToComplex, Domain::kComplexToReal}) {
+    for (const int64_t length : {56, 128, 180, 256, 360}) {
+      const std::vector<Launch> launches =
+          LaunchesOf(Batch(1024, {length, length}, domain), kH100);
+      ASSERT_EQ(launches.size(), 1) << length;
+      EXPECT_EQ(launches[0].counter_bytes, 0) << length;
+    }
+  }
+}
+
+TEST(LaunchTest, BatchesOfEverySizeShareFewKernels) {
+  const std::vector<int64_t> kinds[] = {
+      {400},        {1024},       {1009},         {48'000},    {1 << 18},
+      {64, 64},     {256, 256},   {512, 512},     {720, 1280}, {141, 141},
+      {32, 32, 32}, {64, 64, 64}, {128, 128, 128}};
+  for (size_t i = 0; i < 3 * std::size(kinds); ++i) {
+    const auto domain = static_cast<Domain>(i % 3);
+    std::set<std::string> kernels;
+    for (int batch = 1; batch <= 1000; batch += 1 + batch / 3) {
+      for (const Launch& launch :
+           LaunchesOf(Batch(batch, kinds[i / 3], domain), kH100)) {
+        kernels.insert(InstanceOf(launch).instance);
+        if (launch.counter_bytes > 0) kernels.insert(ClearingKernel().instance);
+      }
+    }
+    EXPECT_LE(kernels.size(), 8)
+        << ::testing::PrintToString(kinds[i / 3]) << " in domain " << i % 3;
+  }
+}
+
 TEST(LaunchTest, ALineThatFitsTakesOnePassAndNoScratch) {
   for (const int64_t length : {1, 17, 1000, 1009, 10007, 16384}) {
     const std::vector<Launch> launches =
@@ -89,8 +171,12 @@ TEST(LaunchTest, ALineThatFitsTakesOnePassAndNoScratch) {
 }
 
 TEST(LaunchTest, IndicesAreWideOnlyIfTheyMustBe) {
-  EXPECT_FALSE(LaunchesOf(Lines(1 << 20, 1024, 1), kH100)[0].config.wide);
-  EXPECT_TRUE(LaunchesOf(Lines(1 << 21, 1024, 1), kH100)[0].config.wide);
+  const auto wide = [](int64_t lines) {
+    const Launch launch = LaunchesOf(Lines(lines, 1024, 1), kH100)[0];
+    return std::get<SweepKernel>(launch.kernel).config.wide;
+  };
+  EXPECT_FALSE(wide(1 << 20));
+  EXPECT_TRUE(wide(1 << 21));
 }
 
 TEST(LaunchTest, ClipsOfManyLengthsShareFewKernels) {
@@ -102,7 +188,7 @@ TEST(LaunchTest, ClipsOfManyLengthsShareFewKernels) {
           std::uniform_int_distribution<int64_t>(16'000, 480'000)(random);
       for (const Launch& launch :
            LaunchesOf(Lines(1, length, 1, Domain::kRealToComplex), kH100)) {
-        kernels.insert(InstanceOf(launch.config).instance);
+        kernels.insert(InstanceOf(launch).instance);
       }
     }
     EXPECT_LE(kernels.size(), 40) << "seed " << seed;

@@ -30,10 +30,6 @@ class AbsentGpu final : public Driver {
     return Memory();
   }
 
-  absl::Status Zero(const Stream&, void*, size_t) const override {
-    return absl::InternalError("there is no GPU to run on");
-  }
-
  private:
   GpuLimits limits_;
 };

@@ -49,9 +49,11 @@ class Chip {
   // busy, and little enough to stay in its cache.
   virtual int64_t ChunkBytes() const = 0;
 
+  virtual int MostSweeps() const { return kMostSweeps; }  // In one pass.
+
   // The time that `pass` takes, in any fixed unit, or nothing if its cells do
   // not fit. A pass of one sweep always fits, and none has more than
-  // kMostSweeps.
+  // MostSweeps().
   virtual std::optional<double> Cost(const Pass& pass) const = 0;
 };
 

@@ -40,8 +40,9 @@ Groups GroupSteps(const Binder& binder, absl::Span<const Step> steps,
   std::vector<double> cost(shapes.size(), HUGE_VAL);  // Of the steps from i on.
   std::vector<size_t> size(shapes.size(), 1);         // Of their first pass.
   cost[count] = 0;
+  const auto most = static_cast<size_t>(binder.chip->MostSweeps());
   for (size_t i = count; count > 1 && i-- > 0;) {
-    for (size_t n = 1; n <= std::min(count - i, size_t{kMostSweeps}); ++n) {
+    for (size_t n = 1; n <= std::min(count - i, most); ++n) {
       if (vetoes.contains({&steps[i], n})) continue;
       const std::optional<double> pass = binder.chip->Cost(binder.Bind(
           steps.subspan(i, n), shapes[i], view(i), view(i + n), ends));

@@ -74,6 +74,11 @@ absl::StatusOr<Kernel> Load(Device device, const KernelSource& source) {
       limits.shared_bytes_per_block -
           static_cast<int>(attributes.sharedSizeBytes),
       device.ordinal()));
+  if (limits.sm >= 90) {
+    NDFFT_RETURN_IF_CUDA_ERROR(cudaKernelSetAttributeForDevice(
+        kernel, cudaFuncAttributeNonPortableClusterSizeAllowed, 1,
+        device.ordinal()));
+  }
   CUfunction function = nullptr;
   NDFFT_RETURN_IF_ERROR(Checked(
       DriverApi::Get().get_function(&function, kernel), "cuKernelGetFunction"));
@@ -99,9 +104,18 @@ absl::Status Kernel::Launch(const Stream& stream, const LaunchShape& shape,
     return absl::InvalidArgumentError(absl::StrFormat(
         "a launch has %d blocks, but must have fewer than 2^31", shape.blocks));
   }
-  CUlaunchAttribute overlap = {};
-  overlap.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION;
-  overlap.value.programmaticStreamSerializationAllowed = 1;
+  CUlaunchAttribute attributes[2] = {};
+  unsigned count = 0;
+  if (shape.overlaps_previous && can_overlap_) {
+    attributes[count].id =
+        CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION;
+    attributes[count++].value.programmaticStreamSerializationAllowed = 1;
+  }
+  if (shape.cluster > 1) {
+    attributes[count].id = CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION;
+    attributes[count++].value.clusterDim = {
+        static_cast<unsigned>(shape.cluster), 1, 1};
+  }
   const CUlaunchConfig config = {
       .gridDimX = static_cast<unsigned>(shape.blocks),
       .gridDimY = 1,
@@ -111,8 +125,8 @@ absl::Status Kernel::Launch(const Stream& stream, const LaunchShape& shape,
       .blockDimZ = 1,
       .sharedMemBytes = static_cast<unsigned>(shape.shared_bytes),
       .hStream = static_cast<CUstream>(stream.native_handle()),
-      .attrs = &overlap,
-      .numAttrs = shape.overlaps_previous && can_overlap_ ? 1U : 0U};
+      .attrs = attributes,
+      .numAttrs = count};
   const DeviceScope device(stream.device().ordinal());
   // The runtime launches only handles that belong to no context, and looks up
   // the function each time. For our kernels that doubles the cost of a launch.

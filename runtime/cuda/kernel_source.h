@@ -33,6 +33,7 @@ struct LaunchShape {
   // run griddepcontrol.wait before it touches memory that earlier work uses.
   // Ignored before sm_90.
   bool overlaps_previous = false;
+  int cluster = 1;  // Blocks that run together. More than one needs sm_90.
 
   bool operator==(const LaunchShape&) const = default;
 };

@@ -92,11 +92,6 @@ class EmulatedDriver final : public gpu::Driver {
     });
   }
 
-  absl::Status Zero(const Stream&, void* data, size_t bytes) const override {
-    std::memset(data, 0, bytes);
-    return absl::OkStatus();
-  }
-
  private:
   absl::Status Launch(Entry entry, const gpu::LaunchShape& shape,
                       void** arguments) const {

@@ -16,8 +16,16 @@ inline thread_local testing::Hooks* hooks = nullptr;
 inline unsigned ThreadIndex() { return hooks->thread(); }
 inline unsigned BlockIndex() { return hooks->block(); }
 inline void Barrier() { hooks->Barrier(); }
-inline void* SharedMemory() { return hooks->shared_memory(); }
+inline void* SharedMemory() { return hooks->shared_memory_of(hooks->rank()); }
 inline void AwaitEarlierKernels() {}
+
+inline void* SharedMemoryOf(unsigned block) {
+  return hooks->shared_memory_of(block);
+}
+inline void* Mailbox() { return hooks->mailbox(); }
+inline void PublishSharedMemory() { hooks->PublishSharedMemory(); }
+inline void ClusterArrive() { hooks->ClusterArrive(); }
+inline void ClusterWait() { hooks->ClusterWait(); }
 
 template <Space kSpace, typename T>
 T Read(const T* address) {
@@ -31,8 +39,30 @@ void Write(T* address, const T& value) {
   *address = value;
 }
 
+inline void ExpectMail(unsigned bytes) {
+  hooks->CountMail(hooks->rank(), static_cast<int>(bytes));
+}
+
+template <typename Real>
+void Post(unsigned block, int index, Real first, Real second) {
+  Real* to = static_cast<Real*>(SharedMemoryOf(block)) + 2L * index;
+  hooks->Access(to, 2 * sizeof(Real), Space::kCluster, /*write=*/true);
+  hooks->CountMail(block, -2 * static_cast<int>(sizeof(Real)));
+  to[0] = first;
+  to[1] = second;
+}
+
+inline void AwaitMail() { hooks->AwaitMail(); }
+
+inline unsigned Increment(int* counter) { return hooks->Increment(counter); }
 inline int Acquire(const int* counter) { return hooks->Poll(counter); }
 inline void Release(int* counter) { hooks->Release(counter); }
+
+template <typename A, typename B>
+void Enter(void (*kernel)(A, B), testing::Hooks* caller, void** arguments) {
+  hooks = caller;
+  kernel(*static_cast<A*>(arguments[0]), *static_cast<B*>(arguments[1]));
+}
 
 template <typename A, typename B, typename C, typename D>
 void Enter(void (*kernel)(A, B, C, D), testing::Hooks* caller,

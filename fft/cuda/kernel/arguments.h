@@ -5,6 +5,7 @@
 #define NDFFT_FFT_CUDA_KERNEL_ARGUMENTS_H_
 
 #include "ndfft/fft/cuda/kernel/port_config.h"
+#include "ndfft/fft/ir/element.h"
 #include "ndfft/fft/ir/offsets.h"
 
 namespace ndfft::gpu {
@@ -36,7 +37,23 @@ struct SweepArguments {
   float twiddle_quarters = 4;  // 4 / twiddle_length.
   Scalar twiddle_angle = {};   // pi / 2 / twiddle_length.
   Scalar scale = {};
-  int parts = 1;  // Blocks per tile.
+};
+
+// The axes of a pass, and one for the items of a tile.
+inline constexpr int kMostAxes = 5;
+
+// One end of the slab kernel.
+struct EndArguments {
+  Int64 strides[kMostAxes] = {};
+  Int64 imag_strides[kMostAxes] = {};
+  int entries[kMostAxes] = {};
+};
+
+struct SlabArguments {
+  EndArguments source = {};
+  EndArguments target = {};
+  const void* twiddles = nullptr;
+  Scalar scale = {};
 };
 
 // A tile is the items that go through the chip together.
@@ -45,8 +62,9 @@ struct TileArguments {
   int items_per_tile = 1;
   int count = 1;
   // For a chained pass.
+  int parts[internal::kMostSweeps] = {};  // The blocks per tile of each link.
   int blocks_per_round = 1;
-  int lag = 1;    // By how many tiles each sweep trails the one before.
+  int lag = 1;    // By how many tiles each link trails the one before.
   int slots = 2;  // Tiles in each ring.
   Int64 slot_bytes = 0;
 };

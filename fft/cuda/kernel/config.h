@@ -14,6 +14,8 @@ using internal::Domain;
 
 inline constexpr int kWarp = 32;
 
+inline constexpr int kMailboxBytes = 16;  // Of static shared memory.
+
 inline constexpr int kMostStages = 12;  // Of both DFTs of a filtered sweep.
 
 // Where the points of a block's lines lie in shared memory between two stages:

@@ -24,6 +24,90 @@ NDFFT_INLINE void* SharedMemory() {
   return shared_memory;
 }
 
+// kMailboxBytes more of it, which only the blocks' protocols use.
+NDFFT_INLINE void* Mailbox() {
+  __shared__ uint4 mailbox;
+  return &mailbox;
+}
+
+// Clusters, which sm_90 and later have.
+
+NDFFT_INLINE void* SharedMemoryOf(unsigned block) {
+  void* remote;
+  asm("mapa.u64 %0, %1, %2;" : "=l"(remote) : "l"(SharedMemory()), "r"(block));
+  return remote;
+}
+
+// The two halves of a barrier across the cluster. It orders no stores...
+NDFFT_INLINE void ClusterArrive() {
+  asm volatile("barrier.cluster.arrive.relaxed.aligned;" ::: "memory");
+}
+
+NDFFT_INLINE void ClusterWait() {
+  asm volatile("barrier.cluster.wait.aligned;" ::: "memory");
+}
+
+// ...but those to the block's own shared memory, if this comes first. A fence
+// for all of memory would take a round trip to L2.
+NDFFT_INLINE void PublishSharedMemory() {
+  asm volatile("fence.release.sync_restrict::shared::cta.cluster;" ::
+                   : "memory");
+}
+
+NDFFT_INLINE unsigned SharedAddress(const void* pointer) {
+  return static_cast<unsigned>(__cvta_generic_to_shared(pointer));
+}
+
+// Has the mailbox count the `bytes` that the cluster will post to this block.
+// One thread calls it, and a barrier of the cluster follows.
+NDFFT_INLINE void ExpectMail(unsigned bytes) {
+  asm volatile(
+      "mbarrier.init.shared::cta.b64 [%0], 1;"
+      "mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;"
+      "fence.mbarrier_init.release.cluster;" ::"r"(SharedAddress(Mailbox())),
+      "r"(bytes)
+      : "memory");
+}
+
+NDFFT_INLINE unsigned AddressIn(unsigned block, const void* shared) {
+  unsigned address;
+  asm("mapa.shared::cluster.u32 %0, %1, %2;"
+      : "=r"(address)
+      : "r"(SharedAddress(shared)), "r"(block));
+  return address;
+}
+
+// Stores two numbers as pair `index` of a block's shared memory, and does not
+// wait for them to arrive.
+template <typename Real>
+NDFFT_INLINE void Post(unsigned block, int index, Real first, Real second) {
+  const unsigned to =
+      AddressIn(block, SharedMemory()) + index * 2 * sizeof(Real);
+  const unsigned mailbox = AddressIn(block, Mailbox());
+  if constexpr (sizeof(Real) == sizeof(float)) {
+    asm volatile(
+        "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v2.f32 "
+        "[%0], {%1, %2}, [%3];" ::"r"(to),
+        "f"(first), "f"(second), "r"(mailbox));
+  } else {
+    asm volatile(
+        "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v2.f64 "
+        "[%0], {%1, %2}, [%3];" ::"r"(to),
+        "d"(first), "d"(second), "r"(mailbox));
+  }
+}
+
+NDFFT_INLINE void AwaitMail() {
+  asm volatile(
+      "{ .reg .pred done;"
+      "again: mbarrier.try_wait.parity.relaxed.cluster.shared::cta.b64 done, "
+      "[%0], 0;"
+      "@!done bra again; }"
+      "fence.acquire.sync_restrict::shared::cluster.cluster;" ::"r"(
+          SharedAddress(Mailbox()))
+      : "memory");
+}
+
 // Lets the next kernel of the stream move in early, and waits for the results
 // of the one before. It comes before any access to a tensor.
 NDFFT_INLINE void AwaitEarlierKernels() {
@@ -69,6 +153,8 @@ NDFFT_INLINE void Write(T* address, const T& value) {
 }
 
 // Counters that order the blocks of one launch.
+NDFFT_INLINE unsigned Increment(int* counter) { return atomicAdd(counter, 1); }
+
 NDFFT_INLINE int Acquire(const int* counter) {
   int value;
   asm volatile("ld.acquire.gpu.global.s32 %0, [%1];"

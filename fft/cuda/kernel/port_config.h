@@ -24,6 +24,7 @@ enum class Space {
   kRing,      // Global, and passed between blocks of one launch.
   kTable,     // Global, and never written.
   kShared,
+  kCluster,  // The shared memory of any block of the cluster.
 };
 
 // Which pointer a load follows.

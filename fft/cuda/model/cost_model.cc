@@ -9,39 +9,89 @@
 #include <cmath>
 #include <cstdint>
 #include <initializer_list>
+#include <optional>
 
 #include "ndfft/fft/cuda/kernel/config.h"
-#include "ndfft/fft/ir/explain.h"
+#include "ndfft/fft/cuda/model/tiling.h"
 
 namespace ndfft::gpu {
 namespace {
 
-using internal::Count;
+// Each kernel has its own, since their work is not counted alike.
+struct Prices {
+  // What a multiprocessor gets through in a cycle.
+  double l2_bytes;
+  double requests;
+  double instructions;
+  double wavefronts;
 
-// What a multiprocessor gets through in a cycle.
-constexpr double kL2Bytes = 32;
-constexpr double kRequests = 0.53;
-constexpr double kInstructions = 4.1;
-constexpr double kWavefronts = 1.2;
+  // Delays, in cycles.
+  double block_latency;
+  double barrier_latency;
+  double load_latency;
+  double latency_per_work;
+  double latency_per_instruction;  // Of one thread.
+  double cluster_latency;          // For each doubling of its size.
+  double chain_latency;
 
-// Delays, in cycles.
+  // Each sector that a store fills only in part weighs this many more requests.
+  double partial_store_requests;
+  // Memory works best on long rows. The start of one that crosses lines costs
+  // as much as this many bytes, and more if no neighbouring block reads on.
+  double row_bytes;
+  double lone_row_bytes;
+
+  // Surcharges on a block's time.
+  double chain_surcharge;
+  double ring_surcharge;   // For a ring as large as L2.
+  double spill_surcharge;  // For as many registers again as fit.
+  double code_surcharge;   // Per instruction of a thread.
+  double idle_waves;       // While the chip fills and drains.
+};
+
+constexpr Prices kSweepPrices = {.l2_bytes = 32,
+                                 .requests = 0.53,
+                                 .instructions = 4.1,
+                                 .wavefronts = 1.2,
+                                 .block_latency = 2070,
+                                 .barrier_latency = 263,
+                                 .load_latency = 0,
+                                 .latency_per_work = 0.76,
+                                 .latency_per_instruction = 0,
+                                 .cluster_latency = 0,
+                                 .chain_latency = 0,
+                                 .partial_store_requests = 1.25,
+                                 .row_bytes = 15,
+                                 .lone_row_bytes = 21,
+                                 .chain_surcharge = 0.28,
+                                 .ring_surcharge = 0,
+                                 .spill_surcharge = 0.4,
+                                 .code_surcharge = 1.1e-4,
+                                 .idle_waves = 0};
+
+constexpr Prices kSlabPrices = {.l2_bytes = 26.5,
+                                .requests = 0.307,
+                                .instructions = 4.12,
+                                .wavefronts = 1.12,
+                                .block_latency = 891,
+                                .barrier_latency = 178,
+                                .load_latency = 823,
+                                .latency_per_work = 0.728,
+                                .latency_per_instruction = 1,
+                                .cluster_latency = 2350,
+                                .chain_latency = 1650,
+                                .partial_store_requests = 1.07,
+                                .row_bytes = 17.3,
+                                .lone_row_bytes = 24.1,
+                                .chain_surcharge = 0.0859,
+                                .ring_surcharge = 0.203,
+                                .spill_surcharge = 0.203,
+                                .code_surcharge = 6.66e-05,
+                                .idle_waves = 0.605};
+
 constexpr double kLaunchLatency = 5700;
 constexpr double kBlockInterval = 166;  // From one start to the next.
-constexpr double kBlockLatency = 2070;
-constexpr double kBarrierLatency = 263;
-constexpr double kLatencyPerWork = 0.76;
-
-// Each sector that a store fills only in part weighs this many more requests.
-constexpr double kPartialStoreRequests = 1.25;
-// Memory works best on long rows. The start of one that crosses lines costs as
-// much as this many bytes, and more if no neighbouring block reads on.
-constexpr double kRowBytes = 15;
-constexpr double kLoneRowBytes = 21;
-
-// Surcharges on a block's time.
-constexpr double kChainSurcharge = 0.28;
-constexpr double kSpillSurcharge = 0.4;    // For as many again as fit.
-constexpr double kCodeSurcharge = 1.1e-4;  // Per instruction of a thread.
+constexpr double kRemoteBytes = 60;     // Per cycle, within a cluster.
 
 constexpr int kMostRegisters = 255;
 constexpr int kMostBlocks = 16;
@@ -55,11 +105,15 @@ double SoftMax(std::initializer_list<double> times) {
 }
 
 // From the start of a block to its end, if it has the multiprocessor to itself.
-double Latency(const Demand& demand) {
-  const double work =
-      demand.instructions / kInstructions + demand.wavefronts / kWavefronts;
-  return kBlockLatency + demand.barriers * kBarrierLatency +
-         work * kLatencyPerWork;
+double Latency(const Demand& demand, int cluster, const Prices& prices) {
+  const double work = demand.instructions / prices.instructions +
+                      demand.wavefronts / prices.wavefronts;
+  return prices.block_latency + demand.barriers * prices.barrier_latency +
+         demand.round_trips * prices.load_latency +
+         work * prices.latency_per_work +
+         demand.thread_instructions * prices.latency_per_instruction +
+         (cluster > 1 ? std::log2(cluster) * prices.cluster_latency : 0) +
+         (demand.cut_bytes > 0 ? prices.chain_latency : 0);
 }
 
 // Registers come in eights, to each quarter of a multiprocessor's warps.
@@ -69,7 +123,134 @@ int RegisterBudget(const GpuLimits& limits, int threads, int blocks) {
                                       (warps * kWarp) / 8 * 8);
 }
 
+int ResidentBlocks(const Demand& demand, const GpuLimits& limits) {
+  const int threads = DivideUp(demand.threads, kWarp) * kWarp;
+  int blocks =
+      std::min(kMostBlocks, limits.threads_per_multiprocessor / threads);
+  while (blocks > 1 &&
+         (RegisterBudget(limits, threads, blocks) < demand.registers ||
+          SharedBudget(limits, blocks) < demand.shared_bytes)) {
+    --blocks;
+  }
+  return blocks;
+}
+
+// A cluster lies within one group of about 16 multiprocessors. Groups are not
+// all alike, and large clusters leave more of them partly idle.
+int UsedMultiprocessors(const GpuLimits& limits, int cluster) {
+  const int sixteenths = cluster > 8 ? 14 : cluster > 2 ? 15 : 16;
+  return DivideUp(limits.multiprocessors * sixteenths, 16);
+}
+
+// How a block shares the chip.
+struct Company {
+  double resident = 1;      // Blocks on its multiprocessor.
+  int multiprocessors = 1;  // At work.
+  int cluster = 1;
+  double ring = 0;       // Its share of L2.
+  bool cached = false;   // Whether the pass fits in L2.
+  bool evicted = false;  // Whether a chain's tiles leave L2 on their way.
+};
+
+double BlockCycles(const Demand& demand, const Company& company,
+                   const Prices& prices, const GpuLimits& limits) {
+  const double bandwidth = std::max(
+      1.0, 1.0 * limits.memory_bytes_per_cycle / company.multiprocessors);
+  const double memory_bytes = demand.memory_bytes +
+                              demand.rows * prices.row_bytes +
+                              demand.lone_rows * prices.lone_row_bytes +
+                              (company.evicted ? demand.cut_bytes : 0);
+  const double requests =
+      demand.requests + demand.partial_stores * prices.partial_store_requests;
+  const double cycles = SoftMax(
+      {company.cached ? 0 : memory_bytes / bandwidth,
+       demand.l2_bytes / prices.l2_bytes + demand.remote_bytes / kRemoteBytes,
+       requests / prices.requests, demand.instructions / prices.instructions,
+       demand.wavefronts / prices.wavefronts,
+       Latency(demand, company.cluster, prices) / company.resident,
+       kBlockInterval});
+  const double budget = RegisterBudget(limits, demand.threads, 1);
+  const double spilled = std::max(0.0, demand.registers / budget - 1);
+  return cycles *
+         (1 + prices.spill_surcharge * spilled +
+          prices.code_surcharge * demand.thread_instructions) *
+         (demand.cut_bytes > 0 ? 1 + prices.chain_surcharge +
+                                     prices.ring_surcharge * company.ring
+                               : 1);
+}
+
+struct Ring {
+  int lag = 0;
+  int slots = 0;
+};
+
+// A block has nearly always ended when the GPU has started as many more as it
+// can hold. Readers follow writers at that distance, and so do the next writers
+// of the same slot, a little closer since they wait only just before they
+// store.
+Ring RingFor(const Candidate& chain, int64_t tiles, const GpuLimits& limits) {
+  const int64_t resident =
+      int64_t{ResidentBlocks(chain.block, limits)} * limits.multiprocessors;
+  const int64_t lag = DivideUp(resident * 5 / 4, chain.parts);
+  if (chain.rings == 0) {
+    return {static_cast<int>(std::min(lag, tiles)), static_cast<int>(tiles)};
+  }
+  return {static_cast<int>(lag),
+          static_cast<int>(lag + 1 + DivideUp(resident * 3 / 4, chain.parts))};
+}
+
 }  // namespace
+
+std::optional<double> Cycles(const Candidate& candidate, int64_t items,
+                             const GpuLimits& limits) {
+  const auto& [shape, block, parts, cluster, tile_bytes, rings] = candidate;
+  if (block.shared_bytes > SharedBudget(limits, 1)) return std::nullopt;
+  const int64_t tiles = DivideUp<int64_t>(items, shape.tile.items);
+  const double blocks = static_cast<double>(tiles) * static_cast<double>(parts);
+  const double caches =
+      blocks * block.memory_bytes / static_cast<double>(limits.l2_bytes);
+  Company company = {.multiprocessors = UsedMultiprocessors(limits, cluster),
+                     .cluster = cluster,
+                     .cached = caches < 2.0 / 3};
+  if (shape.tile.chained) {
+    const int64_t room = limits.l2_bytes * 3 / 5;
+    const auto [lag, slots] = RingFor(candidate, tiles, limits);
+    if (caches < 1 || (rings > 0 && (rings * tile_bytes * slots > room ||
+                                     tiles < int64_t{2} * slots))) {
+      return std::nullopt;
+    }
+    company.ring = static_cast<double>(rings * tile_bytes * slots) /
+                   static_cast<double>(limits.l2_bytes);
+    company.evicted = (lag + 1) * tile_bytes > room;
+  }
+  const double turns = std::ceil(blocks / company.multiprocessors);
+  company.resident = std::min<double>(ResidentBlocks(block, limits), turns);
+  const Prices& prices = shape.slabs ? kSlabPrices : kSweepPrices;
+  return kLaunchLatency + (turns + prices.idle_waves * (company.resident - 1)) *
+                              BlockCycles(block, company, prices, limits);
+}
+
+PassShape Complete(const Candidate& candidate, int64_t items,
+                   const GpuLimits& limits) {
+  PassShape shape = candidate.shape;
+  shape.threads = candidate.block.threads;
+  shape.resident_blocks = ResidentBlocks(candidate.block, limits);
+  shape.cycles = Cycles(candidate, items, limits).value_or(HUGE_VAL);
+  if (shape.tile.chained) {
+    const Ring ring =
+        RingFor(candidate, DivideUp<int64_t>(items, shape.tile.items), limits);
+    shape.lag = ring.lag;
+    shape.slots = ring.slots;
+  }
+  return shape;
+}
+
+double SteadyCycles(const Demand& block, const GpuLimits& limits) {
+  return BlockCycles(block,
+                     {.resident = 1.0 * ResidentBlocks(block, limits),
+                      .multiprocessors = limits.multiprocessors},
+                     kSweepPrices, limits);
+}
 
 int BlockCapacity(const GpuLimits& limits, Precision precision) {
   const int register_bytes = limits.registers_per_multiprocessor * 4 / 8 * 5;
@@ -78,121 +259,16 @@ int BlockCapacity(const GpuLimits& limits, Precision precision) {
 }
 
 int SharedBudget(const GpuLimits& limits, int blocks) {
-  return std::min(
-      limits.shared_bytes_per_block,
-      limits.shared_bytes_per_multiprocessor / blocks - kReservedSharedBytes);
+  return std::min(limits.shared_bytes_per_block,
+                  limits.shared_bytes_per_multiprocessor / blocks -
+                      kReservedSharedBytes) -
+         kMailboxBytes;
 }
 
-CostModel::CostModel(const internal::Pass& pass, const Tiling& tiling,
-                     const GpuLimits& limits)
-    : pass_(pass),
-      tiling_(tiling),
-      limits_(limits),
-      cached_(BytesMoved(pass) < limits.l2_bytes * 2 / 3) {}
-
-Demand CostModel::DemandOf(int sweep, const SweepShape& shape) const {
-  return gpu::DemandOf(pass_.sweeps[sweep], tiling_.sweeps[sweep], shape,
-                       pass_.precision, limits_.fp64_ratio);
-}
-
-int CostModel::ResidentBlocks(const Demand& demand) const {
-  const int threads = DivideUp(demand.threads, kWarp) * kWarp;
-  int blocks =
-      std::min(kMostBlocks, limits_.threads_per_multiprocessor / threads);
-  while (blocks > 1 &&
-         (RegisterBudget(limits_, threads, blocks) < demand.registers ||
-          SharedBudget(limits_, blocks) < demand.shared_bytes)) {
-    --blocks;
-  }
-  return blocks;
-}
-
-double CostModel::BlockCycles(const Demand& demand, double resident) const {
-  const double bandwidth = std::max(
-      1.0, 1.0 * limits_.memory_bytes_per_cycle / limits_.multiprocessors);
-  const double memory_bytes = demand.memory_bytes + demand.rows * kRowBytes +
-                              demand.lone_rows * kLoneRowBytes;
-  const double requests =
-      demand.requests + demand.partial_stores * kPartialStoreRequests;
-  const double cycles = SoftMax(
-      {cached_ ? 0 : memory_bytes / bandwidth, demand.l2_bytes / kL2Bytes,
-       requests / kRequests, demand.instructions / kInstructions,
-       demand.wavefronts / kWavefronts, Latency(demand) / resident,
-       kBlockInterval});
-  const double budget = RegisterBudget(limits_, demand.threads, 1);
-  const double spilled = std::max(0.0, demand.registers / budget - 1);
-  return cycles *
-         (1 + kSpillSurcharge * spilled +
-          kCodeSurcharge * demand.thread_instructions) *
-         (tiling_.shape.chained ? 1 + kChainSurcharge : 1);
-}
-
-int64_t CostModel::BlocksPerTile(int sweep, const SweepShape& shape) const {
-  return DivideUp<int64_t>(Count(tiling_.sweeps[sweep].loops), shape.lines);
-}
-
-int64_t CostModel::Tiles() const {
-  return DivideUp<int64_t>(Count(pass_.outer), tiling_.shape.items);
-}
-
-double CostModel::CyclesPerLine(int sweep, const SweepShape& shape,
-                                int threads) const {
-  Demand demand = DemandOf(sweep, shape);
-  demand.threads = threads;
-  return BlockCycles(demand, ResidentBlocks(demand)) *
-         static_cast<double>(BlocksPerTile(sweep, shape)) /
-         static_cast<double>(Count(tiling_.sweeps[sweep].loops));
-}
-
-// A block has nearly always ended when the GPU has started as many more as it
-// can hold. Readers follow writers at that distance, and so do the next writers
-// of the same slot, a little closer since they wait only just before they
-// store.
-bool CostModel::SizeRing(PassShape& shape) const {
-  int64_t round = 0;
-  for (int s = 0; s < std::ssize(shape.sweeps); ++s) {
-    round += BlocksPerTile(s, shape.sweeps[s]);
-  }
-  const int64_t resident =
-      int64_t{shape.resident_blocks} * limits_.multiprocessors;
-  shape.lag = static_cast<int>(DivideUp(resident * 5 / 4, round));
-  shape.slots =
-      shape.lag + 1 + static_cast<int>(DivideUp(resident * 3 / 4, round));
-  const int64_t ring_bytes = (std::ssize(shape.sweeps) - 1) * shape.slots *
-                             shape.tile.items * pass_.cell_size *
-                             ComplexBytes(pass_.precision);
-  return ring_bytes <= limits_.l2_bytes * 3 / 5 &&
-         Tiles() >= int64_t{2} * shape.slots;
-}
-
-bool CostModel::Complete(PassShape& shape) const {
-  // A block of a chain is the average over its sweeps; any other is their sum.
-  const int sweeps = static_cast<int>(shape.sweeps.size());
-  const auto parts_of = [&](int s) {
-    return static_cast<double>(BlocksPerTile(s, shape.sweeps[s]));
-  };
-  double parts = shape.tile.chained ? 0 : 1;
-  for (int s = 0; s < sweeps && shape.tile.chained; ++s) parts += parts_of(s);
-  Demand block;
-  for (int s = 0; s < sweeps; ++s) {
-    block.Add(DemandOf(s, shape.sweeps[s]), parts_of(s) / parts);
-  }
-  if (!shape.tile.chained) {
-    const auto cells = static_cast<int>(shape.tile.items * pass_.cell_size);
-    block.shared_bytes =
-        std::max(block.shared_bytes, cells * ComplexBytes(pass_.precision));
-  }
-  if (block.shared_bytes > limits_.shared_bytes_per_block) return false;
-  shape.threads = block.threads;
-  shape.resident_blocks = ResidentBlocks(block);
-  if (shape.tile.chained && !SizeRing(shape)) return false;
-
-  const double turns =
-      std::ceil(static_cast<double>(Tiles()) * parts / limits_.multiprocessors);
-
-  const double resident = std::min<double>(shape.resident_blocks, turns);
-  shape.cycles = kLaunchLatency + turns * BlockCycles(block, resident);
-  return true;
+// A whole Hopper has room for twice what every GPU with clusters promises.
+int LargestCluster(const GpuLimits& limits) {
+  if (limits.sm < 90) return 1;
+  return limits.sm == 90 && limits.multiprocessors >= 128 ? 16 : 8;
 }
 
 }  // namespace ndfft::gpu

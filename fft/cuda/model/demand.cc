@@ -21,19 +21,6 @@ constexpr int kSectorBytes = 32;
 constexpr int kThreadInstructions = 230;
 constexpr int kIndexRegisters = 22;
 
-// Per point.
-double ButterflyOperations(int radix) {
-  double operations = 0;
-  for (int last = 0; radix > 1; radix /= last) {
-    const int prime = internal::SmallestPrimeFactor(radix);
-    const bool twiddled = prime == last;
-    operations +=
-        prime == 2 ? (twiddled ? 2.5 : 2) : prime + (twiddled ? 4 : 1.5);
-    last = prime;
-  }
-  return operations;
-}
-
 // How many neighbouring threads reach neighbouring entries.
 int64_t ThreadsInARow(const TiledPort& port, const SweepShape& shape) {
   if (!port.config.across) return shape.threads;
@@ -54,29 +41,19 @@ void AddPort(const TiledPort& port, double line_bytes, bool stores,
     return;
   }
 
-  // The ends of rows and of warps cut the accesses into pieces.
   const int64_t row = ThreadsInARow(port, shape);
-  const int64_t common = std::gcd<int64_t>(row, kWarp);
-  const double piece = static_cast<double>(kWarp * row) /
-                       static_cast<double>(kWarp + row - common);
-  const int64_t gap =
-      std::min<int64_t>(port.spacing, kLineBytes) * config.element.bytes();
-  const double span = (piece - 1) * static_cast<double>(gap) + width;
-  const auto touched = [&](int unit) {
-    const int64_t start =
-        std::gcd(std::gcd(common * gap, port.alignment), unit);
-    return std::min(
-        piece, std::max(1.0, 1 + (span - static_cast<double>(start)) / unit));
-  };
-  const double pieces = accesses / piece;
-  demand.wavefronts += pieces * touched(kLineBytes);
-  demand.requests += pieces * touched(kLineBytes);
-  const double sector_bytes = pieces * touched(kSectorBytes) * kSectorBytes;
-  demand.l2_bytes += sector_bytes;
-  if (stores) {
-    demand.partial_stores += (sector_bytes - accesses * width) / kSectorBytes;
+  AddAccesses({.count = accesses,
+               .width = width,
+               .row = row,
+               .gap = std::min<int64_t>(port.spacing, kLineBytes) *
+                      config.element.bytes(),
+               .alignment = port.alignment,
+               .stores = stores},
+              demand);
+  if (config.space == Space::kRing) {
+    demand.cut_bytes += accesses * width;
+    return;
   }
-  if (config.space == Space::kRing) return;
   demand.memory_bytes += accesses * width;
   if (!config.across) return;
   demand.rows += accesses / static_cast<double>(row);
@@ -99,11 +76,8 @@ double AddStages(int points, const SweepShape& shape, int point_bytes,
         held * shape.threads * (ButterflyOperations(radix) + twiddling);
     demand.wavefronts +=
         shape.lines * points * roots * point_bytes / kLineBytes;
-    const bool prime =
-        radix > 4 && internal::SmallestPrimeFactor(radix) == radix;
-    const int spare = prime ? radix / 2 : static_cast<int>(std::sqrt(radix));
-    demand.registers =
-        std::max(demand.registers, (held + spare) * point_bytes / 4);
+    demand.registers = std::max(demand.registers,
+                                (held + SparePoints(radix)) * point_bytes / 4);
     done *= radix;
   }
   return operations;
@@ -111,12 +85,52 @@ double AddStages(int points, const SweepShape& shape, int point_bytes,
 
 }  // namespace
 
+double ButterflyOperations(int radix) {
+  double operations = 0;
+  for (int last = 0; radix > 1; radix /= last) {
+    const int prime = internal::SmallestPrimeFactor(radix);
+    const bool twiddled = prime == last;
+    operations +=
+        prime == 2 ? (twiddled ? 2.5 : 2) : prime + (twiddled ? 4 : 1.5);
+    last = prime;
+  }
+  return operations;
+}
+
+int SparePoints(int radix) {
+  const bool prime = radix > 4 && internal::SmallestPrimeFactor(radix) == radix;
+  return prime ? radix / 2 : static_cast<int>(std::sqrt(radix));
+}
+
+void AddAccesses(const Accesses& accesses, Demand& demand) {
+  // The ends of rows and of warps cut the accesses into pieces.
+  const auto& [count, width, row, gap, alignment, stores] = accesses;
+  const int64_t common = std::gcd<int64_t>(row, kWarp);
+  const double piece = static_cast<double>(kWarp * row) /
+                       static_cast<double>(kWarp + row - common);
+  const double span = (piece - 1) * static_cast<double>(gap) + width;
+  const auto touched = [&](int unit) {
+    const int64_t start = std::gcd(std::gcd(common * gap, alignment), unit);
+    return std::min(
+        piece, std::max(1.0, 1 + (span - static_cast<double>(start)) / unit));
+  };
+  const double pieces = count / piece;
+  demand.wavefronts += pieces * touched(kLineBytes);
+  demand.requests += pieces * touched(kLineBytes);
+  const double sector_bytes = pieces * touched(kSectorBytes) * kSectorBytes;
+  demand.l2_bytes += sector_bytes;
+  if (stores) {
+    demand.partial_stores += (sector_bytes - count * width) / kSectorBytes;
+  }
+}
+
 void Demand::Add(const Demand& other, double weight) {
   for (const auto work :
        {&Demand::instructions, &Demand::thread_instructions,
         &Demand::wavefronts, &Demand::requests, &Demand::l2_bytes,
         &Demand::memory_bytes, &Demand::rows, &Demand::lone_rows,
-        &Demand::partial_stores, &Demand::barriers}) {
+        &Demand::partial_stores, &Demand::remote_bytes, &Demand::cut_bytes,
+        &Demand::barriers, &Demand::round_trips}) {
     this->*work += weight * other.*work;
   }
   for (const auto room :
@@ -150,6 +164,7 @@ Demand DemandOf(const Sweep& sweep, const TiledSweep& tiled,
   demand.wavefronts += (2 * exchanges + tables) * shape.lines * points *
                        point_bytes / kLineBytes;
   demand.barriers = 2 * exchanges;
+  demand.round_trips = tiled.source.config.space == Space::kShared ? 0 : 1;
 
   const auto lines = static_cast<double>(Count(sweep.inner));
   AddPort(tiled.source, SourceBytes(sweep) / lines, /*stores=*/false, shape,

@@ -19,7 +19,10 @@ struct Demand {
   double rows = 0;            // Of memory, that go across the lines.
   double lone_rows = 0;       // Likewise, across a whole tile of a chain.
   double partial_stores = 0;  // Sectors that a store fills only in part.
+  double remote_bytes = 0;    // To or from the other blocks of a cluster.
+  double cut_bytes = 0;       // To or from the other links of a chain.
   double barriers = 0;
+  double round_trips = 0;  // Waits for loads from outside the multiprocessor.
   int threads = 1;
   int registers = 0;  // Per thread.
   int shared_bytes = 0;
@@ -27,6 +30,25 @@ struct Demand {
   // Adds `weight` times the work of `other`, and makes room for it.
   void Add(const Demand& other, double weight);
 };
+
+// Loads or stores of global memory, by one thread each.
+struct Accesses {
+  double count = 0;
+  int width = 1;          // In bytes.
+  int64_t row = 1;        // This many threads reach neighbouring entries...
+  int64_t gap = 1;        // ...which are this many bytes apart.
+  int64_t alignment = 1;  // In bytes, of the start of each row.
+  bool stores = false;
+};
+
+// Adds what the caches have to do for them.
+void AddAccesses(const Accesses& accesses, Demand& demand);
+
+// The arithmetic of a butterfly, per point.
+double ButterflyOperations(int radix);
+
+// The registers that a butterfly needs beyond its own points, in points.
+int SparePoints(int radix);
 
 // One operation in double precision counts as `fp64_ratio` instructions.
 Demand DemandOf(const internal::Sweep& sweep, const TiledSweep& tiled,

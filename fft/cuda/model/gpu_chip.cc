@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <initializer_list>
 #include <optional>
-#include <vector>
 
 #include "ndfft/fft/cuda/model/cost_model.h"
 #include "ndfft/fft/cuda/model/shape_search.h"
@@ -89,9 +88,9 @@ int64_t GpuChip::CellPitch(int64_t extent, Precision) const {
 }
 
 std::optional<double> GpuChip::Cost(const internal::Pass& pass) const {
-  const std::vector<PassShape> shapes = RankShapes(pass, limits_);
-  if (shapes.empty()) return std::nullopt;
-  return shapes[0].cycles;
+  const std::optional<PassShape> shape = ChooseShape(pass, limits_);
+  if (!shape) return std::nullopt;
+  return shape->cycles;
 }
 
 }  // namespace ndfft::gpu

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 
+#include "ndfft/fft/cuda/kernel/arguments.h"
 #include "ndfft/fft/ir/pass.h"
 #include "ndfft/fft/planner/chip.h"
 #include "ndfft/runtime/cuda/limits.h"
@@ -21,6 +22,7 @@ class GpuChip : public internal::Chip {
   int64_t CellPitch(int64_t extent,
                     internal::Precision precision) const override;
   int64_t ChunkBytes() const override { return limits_.l2_bytes / 3; }
+  int MostSweeps() const override { return kMostAxes - 1; }
   std::optional<double> Cost(const internal::Pass& pass) const override;
 
  private:

@@ -3,7 +3,11 @@
 #ifndef NDFFT_FFT_CUDA_MODEL_SHAPE_H_
 #define NDFFT_FFT_CUDA_MODEL_SHAPE_H_
 
+#include <optional>
+#include <string>
+
 #include "absl/container/inlined_vector.h"
+#include "ndfft/fft/cuda/kernel/slab_config.h"
 
 namespace ndfft::gpu {
 
@@ -28,6 +32,7 @@ struct TileShape {
 struct PassShape {
   TileShape tile = {};
   absl::InlinedVector<SweepShape, 3> sweeps = {};
+  std::optional<SlabConfig> slabs = {};  // In their place, for the slab kernel.
 
   // The cost model derives the rest.
   int threads = 1;          // Per block.
@@ -39,6 +44,9 @@ struct PassShape {
 
   bool operator==(const PassShape&) const = default;
 };
+
+// To follow the explanation of its pass.
+std::string Explain(const PassShape& shape);
 
 }  // namespace ndfft::gpu
 

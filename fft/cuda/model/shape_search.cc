@@ -4,216 +4,88 @@
 #include <cmath>
 #include <cstdint>
 #include <optional>
-#include <utility>
 #include <vector>
 
-#include "absl/numeric/bits.h"
-#include "ndfft/fft/cuda/kernel/config.h"
+#include "ndfft/fft/cuda/model/box.h"
 #include "ndfft/fft/cuda/model/cost_model.h"
-#include "ndfft/fft/cuda/model/tiling.h"
+#include "ndfft/fft/cuda/model/slab_search.h"
+#include "ndfft/fft/cuda/model/sweep_search.h"
 #include "ndfft/fft/ir/explain.h"
 
 namespace ndfft::gpu {
 namespace {
 
-using internal::Count;
 using internal::Pass;
 
-constexpr int kItemCounts[] = {1,  2,  3,  4,  5,  6,   8,
-                               12, 16, 24, 32, 64, 128, 256};
-constexpr int kBlockSizes[] = {64, 128, 192, 256, 384, 512, 640, 768, 1024};
-constexpr int kChainBlockSizes[] = {128, 256, 384, 512};
-constexpr int kSetsPerStageCount = 4;
-// A tile of a chain fills this part of L2: enough for many blocks, so that few
-// are partly empty, and little enough for a ring of many.
-constexpr int kChainTilesPerL2 = 128;
-
-// Appends each way to finish `radices` with `stages` more, none above `most`.
-void Factorize(int points, int stages, int most, Radices& radices,
-               std::vector<Radices>& sets) {
-  if (stages == 0) {
-    if (points == 1) sets.push_back(radices);
-    return;
-  }
-  for (int radix = 2; radix <= std::min(most, points); ++radix) {
-    if (points % radix != 0) continue;
-    radices.push_back(radix);
-    Factorize(points / radix, stages - 1, radix, radices, sets);
-    radices.pop_back();
-  }
-}
-
-// The most even factorizations with the fewest stages, and with one more.
-std::vector<Radices> RadixSets(int points, Precision precision) {
-  if (points == 1) return {{1}};
-  const int most = precision == Precision::kF64 ? 32 : 40;
-  std::vector<Radices> sets;
-  for (int stages = 1, found = 0; stages <= kMostStages / 2 && found < 2;
-       ++stages) {
-    std::vector<Radices> more;
-    Radices none;
-    Factorize(points, stages, most, none, more);
-    if (!more.empty()) ++found;
-    more.resize(std::min<size_t>(more.size(), kSetsPerStageCount));
-    sets.insert(sets.end(), more.begin(), more.end());
-  }
-  return sets;
-}
-
-// The ways to spread one line over threads.
-std::vector<SweepShape> LineShapes(const internal::Sweep& sweep,
-                                   Precision precision) {
-  const int points = ComplexPoints(sweep);
-  const int most_held = 384 / ComplexBytes(precision);
-  std::vector<SweepShape> shapes;
-  for (const Radices& radices : RadixSets(points, precision)) {
-    for (const int radix : radices) {
-      for (int turns = 1; turns <= 4; ++turns) {
-        const SweepShape shape = {radices, DivideUp(points / radix, turns)};
-        const bool needed =
-            turns == 1 || DivideUp(points / radix, turns - 1) > kMostThreads;
-        if ((needed || turns * radix <= most_held) &&
-            std::ranges::find(shapes, shape) == shapes.end()) {
-          shapes.push_back(shape);
-        }
-      }
-    }
-    // Stages of radix 1 let several threads move a line that one transforms.
-    if (radices.size() == 1 && points > 4) {
-      shapes.push_back({{1, points, 1}, points > 16 ? 8 : 4});
-    }
-  }
-  return shapes;
-}
-
-// Warps that go across lines do well only on rows of a power of two, or whole.
-bool CutsRowsUnevenly(const Tiling& tiling) {
-  const bool across = tiling.sweeps.front().source.config.across ||
-                      tiling.sweeps.back().target.config.across;
-  return across && tiling.sweeps[0].item_loop == 0 &&
-         tiling.shape.items % tiling.outer[0].extent != 0 &&
-         !absl::has_single_bit(static_cast<unsigned>(tiling.shape.items));
-}
-
-// Neighbouring tiles of a chain run at different times, so each would fetch for
-// itself a cache line that they share.
-bool StartsOnCacheLines(const Tiling& tiling) {
-  return tiling.sweeps.front().source.alignment == kLineBytes &&
-         tiling.sweeps.back().target.alignment == kLineBytes;
-}
-
-class Search {
- public:
-  Search(const Pass& pass, const GpuLimits& limits)
-      : pass_(pass), limits_(limits) {
-    for (const internal::Sweep& sweep : pass.sweeps) {
-      line_shapes_.push_back(LineShapes(sweep, pass.precision));
-    }
-  }
-
-  std::vector<PassShape> Run() && {
-    const int64_t room = BlockCapacity(limits_, pass_.precision) * 9 / 8;
-    const int64_t size = pass_.sweeps.size() == 1
-                             ? ComplexPoints(pass_.sweeps[0])
-                             : pass_.cell_size;
-    for (const int items : kItemCounts) {
-      if (items * size > room || items >= 2 * Count(pass_.outer)) break;
-      AddResident({.items = items});
-    }
-    if (pass_.sweeps.size() > 1) AddChains();
-    std::ranges::sort(shapes_, {}, &PassShape::cycles);
-    return std::move(shapes_);
-  }
-
- private:
-  void AddResident(const TileShape& tile) {
-    const Tiling tiling = Tile(pass_, tile);
-    if (CutsRowsUnevenly(tiling)) return;
-    const CostModel model(pass_, tiling, limits_);
-    if (pass_.sweeps.size() > 1) {
-      for (const int threads : kBlockSizes) AddBest(model, tiling, threads);
-      return;
-    }
-    for (SweepShape sweep : line_shapes_[0]) {
-      sweep.lines = tile.items;
-      if (tile.items * sweep.threads <= kMostThreads) {
-        Add(model, {.tile = tile, .sweeps = {sweep}});
-      }
-    }
-  }
-
-  void AddChains() {
-    const int64_t cell_bytes = pass_.cell_size * ComplexBytes(pass_.precision);
-    if (cell_bytes > limits_.l2_bytes || BytesMoved(pass_) < limits_.l2_bytes) {
-      return;
-    }
-    const auto enough = static_cast<int>(absl::bit_ceil(static_cast<uint64_t>(
-        DivideUp(limits_.l2_bytes / kChainTilesPerL2, cell_bytes))));
-    const bool interleave = ItemsInterleave(pass_);
-    for (int items = enough; items <= std::max(enough, interleave ? 32 : 1);
-         items *= 2) {
-      const Tiling tiling = Tile(pass_, {.items = items, .chained = true});
-      if (interleave && !StartsOnCacheLines(tiling)) return;
-      const CostModel model(pass_, tiling, limits_);
-      for (const int threads : kChainBlockSizes) {
-        AddBest(model, tiling, threads);
-      }
-    }
-  }
-
-  // Adds the shape in which each sweep does best in a block of `threads`.
-  void AddBest(const CostModel& model, const Tiling& tiling, int threads) {
-    PassShape shape = {.tile = tiling.shape};
-    for (int s = 0; s < std::ssize(tiling.sweeps); ++s) {
-      const std::optional<SweepShape> best =
-          BestSweep(model, tiling, s, threads);
-      if (!best) return;
-      shape.sweeps.push_back(*best);
-    }
-    Add(model, std::move(shape));
-  }
-
-  std::optional<SweepShape> BestSweep(const CostModel& model,
-                                      const Tiling& tiling, int s,
-                                      int threads) const {
-    const int64_t all = Count(tiling.sweeps[s].loops);
-    const int most_lines = BlockCapacity(limits_, pass_.precision) /
-                           ComplexPoints(pass_.sweeps[s]);
-    std::optional<SweepShape> best;
-    double least = HUGE_VAL;
-    for (SweepShape shape : line_shapes_[s]) {
-      const int64_t room = std::min(
-          threads / shape.threads, tiling.shape.chained ? most_lines : threads);
-      if (room < (tiling.shape.chained ? 1 : all)) continue;
-      const auto even =
-          static_cast<int64_t>(absl::bit_floor(static_cast<uint64_t>(room)));
-      shape.lines =
-          static_cast<int>(tiling.shape.chained ? std::min(all, even) : all);
-      const double cycles = model.CyclesPerLine(s, shape, threads);
-      if (cycles < least) {
-        least = cycles;
-        best = shape;
-      }
-    }
-    return best;
-  }
-
-  void Add(const CostModel& model, PassShape shape) {
-    if (model.Complete(shape) && (shapes_.empty() || shapes_.back() != shape)) {
-      shapes_.push_back(std::move(shape));
-    }
-  }
-
-  const Pass& pass_;
-  const GpuLimits& limits_;
-  std::vector<std::vector<SweepShape>> line_shapes_;
-  std::vector<PassShape> shapes_;
+// Every shape is another kernel to compile, so a pass takes only those that are
+// best at a few typical sizes, and prefers that for a larger one.
+struct TypicalSize {
+  double caches;        // The bytes that the pass moves, over those of L2.
+  double least_saving;  // The share of the time that makes it worth a kernel.
 };
+// The smallest passes take little longer than the host does to launch them.
+constexpr TypicalSize kTypicalSizes[] = {{64, 0}, {0.6, 0.02}, {0.02, 0.33}};
+
+std::vector<Candidate> CandidatesFor(const Pass& pass,
+                                     const GpuLimits& limits) {
+  std::vector<Candidate> candidates = SweepCandidates(pass, limits);
+  if (const std::optional<Box> box = AsBox(pass)) {
+    AddSlabCandidates(*box, limits, candidates);
+  }
+  return candidates;
+}
+
+// Null if none can run.
+const Candidate* Fastest(const std::vector<Candidate>& candidates,
+                         int64_t items, const GpuLimits& limits) {
+  const Candidate* fastest = nullptr;
+  double least = HUGE_VAL;
+  for (const Candidate& candidate : candidates) {
+    const double cycles = Cycles(candidate, items, limits).value_or(HUGE_VAL);
+    if (cycles < least) {
+      least = cycles;
+      fastest = &candidate;
+    }
+  }
+  return fastest;
+}
 
 }  // namespace
 
+std::optional<PassShape> ChooseShape(const Pass& pass,
+                                     const GpuLimits& limits) {
+  const std::vector<Candidate> candidates = CandidatesFor(pass, limits);
+  const int64_t items = Count(pass.outer);
+  const double item_bytes = std::max(
+      1.0, SourceBytes(pass.sweeps.front()) + TargetBytes(pass.sweeps.back()));
+  const Candidate* chosen = nullptr;
+  double to_beat = HUGE_VAL;
+  for (const auto [size, least_saving] : kTypicalSizes) {
+    const double typical =
+        std::ceil(size * static_cast<double>(limits.l2_bytes) / item_bytes);
+    const Candidate* best =
+        Fastest(candidates, static_cast<int64_t>(typical), limits);
+    if (best == nullptr) continue;
+    const double cycles = Cycles(*best, items, limits).value_or(HUGE_VAL);
+    if (cycles < to_beat * (1 - least_saving)) {
+      to_beat = cycles;
+      chosen = best;
+    }
+  }
+  if (chosen == nullptr) return std::nullopt;
+  return Complete(*chosen, items, limits);
+}
+
 std::vector<PassShape> RankShapes(const Pass& pass, const GpuLimits& limits) {
-  return Search(pass, limits).Run();
+  const int64_t items = Count(pass.outer);
+  std::vector<PassShape> shapes;
+  for (const Candidate& candidate : CandidatesFor(pass, limits)) {
+    if (Cycles(candidate, items, limits)) {
+      shapes.push_back(Complete(candidate, items, limits));
+    }
+  }
+  std::ranges::stable_sort(shapes, {}, &PassShape::cycles);
+  return shapes;
 }
 
 }  // namespace ndfft::gpu

@@ -1,0 +1,192 @@
+// What the slab kernel is specialised for.
+//
+// The kernel sees a tile as an array with one dimension for each radix of each
+// axis: its digits. A stage runs the butterflies along one digit, in place, and
+// so turns it from a digit of the sample's position into one of the bin's.
+//
+// The first stages may be cut off as the head. They leave independent slabs,
+// small enough for one block each, on which the body runs the other stages. A
+// head needs only as many points on chip as there are slabs, so both halves
+// reach memory in long rows.
+//
+// Two real points of the halved axis make one complex point. A last step pairs
+// each bin with its mirror image, so a block takes a slab and its mirror image.
+// For a real output everything runs backwards, from bins to samples.
+
+#ifndef NDFFT_FFT_CUDA_KERNEL_SLAB_CONFIG_H_
+#define NDFFT_FFT_CUDA_KERNEL_SLAB_CONFIG_H_
+
+#include "ndfft/fft/cuda/kernel/arguments.h"
+#include "ndfft/fft/cuda/kernel/config.h"
+
+namespace ndfft::gpu {
+
+inline constexpr int kMostDigits = 10;
+
+// How the slabs get from the head to the body, or back.
+enum class Route {
+  kNone,     // There is no head.
+  kCluster,  // Straight into the shared memory of the body's blocks.
+  kRing,     // In a chain, through a ring in L2.
+  kTarget,   // In a chain, through the entries that each slab will overwrite.
+};
+
+struct Digit {
+  int axis = 0;
+  int radix = 1;
+  int live = 1;    // As a sample's digit, it is padding from this value on.
+  int sample = 1;  // Its weight in a sample's position.
+  int bin = 1;     // And in a bin's.
+  // Its weight in the slab's number if it belongs to the head, and in the
+  // number of a point within a slab if not.
+  int flat = 1;
+  int shared = 0;    // Its stride in shared memory.
+  int twiddles = 0;  // Where its part of the table starts.
+
+  bool operator==(const Digit&) const = default;
+};
+
+// The head or the body. Its lanes are the values of the other half's digits:
+// the points of a slab for the head, and the slabs for the body.
+struct Half {
+  int lanes = 1;
+  int block_lanes = 1;
+  int shared = 0;  // The stride of a lane in shared memory.
+
+  bool operator==(const Half&) const = default;
+
+  constexpr int parts() const {
+    return (lanes + block_lanes - 1) / block_lanes;
+  }
+};
+
+// The source or the target.
+struct EndConfig {
+  Element element = {};
+  Space space = Space::kGlobal;
+  bool paired = false;  // Two real points make one aligned access.
+  bool conjugate = false;
+  int bounded = 0;  // A bit for each axis that has points without an entry.
+
+  bool operator==(const EndConfig&) const = default;
+};
+
+// Threads count the lanes like one more digit.
+inline constexpr int kLane = kMostDigits;
+
+// The order in which the threads of a block take their work, fastest first.
+struct Walk {
+  int size = 0;
+  int count = 1;
+  int digits[kMostDigits + 1] = {};
+  int extents[kMostDigits + 1] = {};
+
+  constexpr void Add(int digit, int extent) {
+    if (extent == 1) return;
+    digits[size] = digit;
+    extents[size++] = extent;
+    count *= extent;
+  }
+};
+
+struct SlabConfig {
+  Precision precision = Precision::kF32;
+  Domain domain = Domain::kComplex;
+  Route route = Route::kNone;
+  bool wide = false;  // Whether an index may need more than 32 bits.
+  bool scaled = false;
+  int threads = 1;
+  int resident_blocks = 1;  // Per multiprocessor: limits the registers.
+  int held = 1;             // The points that a thread has in flight.
+  int outer_loops = 1;
+  EndConfig source = {};
+  EndConfig target = {};
+  Half head = {};
+  Half body = {};
+  // Axes are numbered from the fastest in memory. One runs over a tile's items.
+  int axes = 1;
+  int item_axis = 0;
+  int halved = -1;
+  int real_twiddles = 0;   // Where the halved axis's roots start in the table.
+  int column_threads = 1;  // That share a row while bins are paired.
+  int head_stages = 0;
+  int stages = 1;
+  Digit digits[kMostDigits] = {};  // One for each stage, then the items.
+
+  bool operator==(const SlabConfig&) const = default;
+
+  constexpr bool real() const { return domain != Domain::kComplex; }
+  constexpr bool backwards() const { return domain == Domain::kComplexToReal; }
+  constexpr bool chained() const { return route >= Route::kRing; }
+  constexpr int items() const { return digits[stages].radix; }
+  // A slab starts on a cache line of the ring.
+  constexpr int ring_pitch() const { return (head.lanes + 15) / 16 * 16; }
+
+  // The product of the radices of `axis` in the stages before `end`.
+  constexpr int Points(int axis, int end = kMostDigits) const {
+    int points = 1;
+    for (int d = 0; d < end && d <= stages; ++d) {
+      if (digits[d].axis == axis) points *= digits[d].radix;
+    }
+    return points;
+  }
+
+  // The butterflies of a stage, in the order of the memory next to it.
+  constexpr Walk Butterflies(int stage) const {
+    const bool in_head = stage < head_stages;
+    const bool by_bin = stage + 1 == stages && !real();
+    Walk walk;
+    if (in_head) walk.Add(kLane, head.block_lanes);
+    for (int axis = 0; axis < axes; ++axis) {
+      for (int i = 0; i <= stages; ++i) {
+        const int d = by_bin ? i : stages - i;
+        if (digits[d].axis == axis && d != stage &&
+            (d < head_stages) == in_head) {
+          walk.Add(d, d < stage ? digits[d].radix : digits[d].live);
+        }
+      }
+    }
+    if (!in_head) walk.Add(kLane, body.block_lanes);
+    return walk;
+  }
+
+  // The body's rows of bins along the halved axis.
+  constexpr Walk Rows() const {
+    Walk walk;
+    for (int axis = 0; axis < axes; ++axis) {
+      for (int d = head_stages; d <= stages && axis != halved; ++d) {
+        if (digits[d].axis == axis) walk.Add(d, digits[d].radix);
+      }
+    }
+    walk.Add(kLane, body.block_lanes);
+    return walk;
+  }
+
+  // How many of those lie between two columns in memory.
+  constexpr int InterleavedRows() const {
+    int rows = 1;
+    for (int axis = 0; axis < halved; ++axis) rows *= Points(axis);
+    return rows;
+  }
+
+  // The columns that pair with another one, and one of the two that do not.
+  constexpr int paired_columns() const {
+    return (Points(halved) + (backwards() ? 0 : 1)) / 2;
+  }
+};
+
+// Real slabs take the lanes in the order 0, n / 2, 1, n - 1, 2, n - 2 and so
+// on: the first two are their own mirror images, and the others each other's.
+constexpr int SlabOfLane(int lane, int slabs) {
+  if (lane % 2 == 0) return lane / 2;
+  return lane == 1 ? slabs / 2 : slabs - lane / 2;
+}
+
+constexpr int LaneOfSlab(int slab, int slabs) {
+  if (2 * slab == slabs) return 1;
+  return 2 * slab < slabs ? 2 * slab : 2 * (slabs - slab) + 1;
+}
+
+}  // namespace ndfft::gpu
+
+#endif  // NDFFT_FFT_CUDA_KERNEL_SLAB_CONFIG_H_

@@ -1,0 +1,323 @@
+#include "ndfft/fft/cuda/model/slab_search.h"
+
+#include <algorithm>
+#include <cstdint>
+#include <vector>
+
+#include "absl/container/inlined_vector.h"
+#include "absl/numeric/bits.h"
+#include "ndfft/fft/cuda/model/cost_model.h"
+#include "ndfft/fft/cuda/model/radices.h"
+#include "ndfft/fft/cuda/model/slab_demand.h"
+#include "ndfft/fft/cuda/model/tiling.h"
+
+namespace ndfft::gpu {
+namespace {
+
+constexpr int kRadixLimits[] = {20, 32};
+constexpr int kDoubleRadixLimits[] = {10, 20};
+// The bytes of the points that a thread works through in one stage.
+constexpr int kLeastThreadBytes = 96;
+constexpr int kMostThreadBytes = 512;
+constexpr int kLeastBlockBytes = 12 << 10;  // Or a quarter of the most.
+// Blocks that wait for each other must be small enough for others to work on.
+constexpr int kMostJoinedThreads = 320;
+// And those of a chain large enough to be worth a ticket and a counter.
+constexpr int kLeastChainedThreads = 128;
+// A larger radix leaves a cluster's head too few threads to load with.
+constexpr int kMostClusterSlabs = 24;
+constexpr int64_t kMostTilePoints = 1 << 27;
+
+using Digits = absl::InlinedVector<Digit, kMostDigits>;
+
+// The head takes all axes that are slower than `axis`, and a factor of that.
+struct Cut {
+  int axis = 0;
+  int factor = 1;
+};
+
+class Search {
+ public:
+  Search(const Box& box, const GpuLimits& limits,
+         std::vector<Candidate>& candidates)
+      : box_(box),
+        limits_(limits),
+        candidates_(candidates),
+        point_bytes_(ComplexBytes(box.precision)),
+        most_points_(limits.shared_bytes_per_block / 8 * 7 / point_bytes_),
+        least_points_(
+            std::min(kLeastBlockBytes / point_bytes_, most_points_ / 4)),
+        least_chained_threads_(
+            std::min(kLeastChainedThreads, most_points_ / 64)),
+        fastest_(box.item_axis == 0 ? 1 : 0),
+        slowest_(fastest_ + box.axes() - 2) {}
+
+  void Run() {
+    int64_t points = 1;
+    for (const int length : box_.points) points *= length;
+    for (const int items : ItemCounts(points)) {
+      if (points * items > kMostTilePoints) break;
+      items_ = items;
+      tile_points_ = static_cast<int>(points * items);
+      if (tile_points_ <= most_points_) AddCut({slowest_, 1}, 1);
+      if (tile_points_ >= 4 * least_points_) AddCuts();
+    }
+  }
+
+ private:
+  bool real() const { return box_.halved >= 0; }
+
+  std::vector<int> ItemCounts(int64_t points) const {
+    const int64_t run = box_.outer[0].extent;
+    const bool interleave = box_.item_axis == 0;
+    if (interleave && run <= 8) return {static_cast<int>(run)};
+    std::vector<int> counts;
+    for (int items = interleave ? 4 : 1; items <= 256; items *= 2) {
+      const int64_t size = points * items;
+      const bool enough =
+          items > 1 && size > (interleave && items <= 64 ? kMostTilePoints
+                                                         : 4 * least_points_);
+      if (enough || (interleave && items >= 2 * run)) break;
+      if (2 * size >= least_points_) counts.push_back(items);
+    }
+    return counts;
+  }
+
+  // Only a slab's own axis says where its mirror image is, so the head of a
+  // real box keeps to one.
+  void AddCuts() {
+    int slower = 1;
+    for (int axis = slowest_; axis > fastest_ && axis != box_.halved; --axis) {
+      const int length = box_.points[axis];
+      for (int factor = 2; factor <= length; ++factor) {
+        if (length % factor != 0 || (real() && factor % 2 != 0)) continue;
+        const int slabs = slower * factor;
+        const int slab = tile_points_ / slabs;
+        for (int lanes = real() ? 2 : 1;
+             lanes < slabs && lanes * slab <= most_points_; lanes *= 2) {
+          if (lanes * slab < least_points_) continue;
+          AddCut({axis, factor}, lanes);
+          // Rather than take more, a block may as well leave the head less to
+          // do.
+          if (lanes >= (real() ? 4 : 2)) break;
+        }
+      }
+      if (real()) return;
+      slower *= length;
+    }
+  }
+
+  // Splits `factor` into more digits of `axis`, the smallest first: the last
+  // has stride 1 in shared memory, and only a long one is cheap to pad.
+  static void AddDigits(int axis, int factor, int most, Digits& digits) {
+    if (factor == 1) return;
+    const Radices radices = FewestRadices(factor, most);
+    for (auto radix = radices.rbegin(); radix != radices.rend(); ++radix) {
+      digits.push_back({.axis = axis, .radix = *radix});
+    }
+  }
+
+  void AddCut(const Cut& cut, int body_lanes) {
+    std::vector<SlabConfig> seen;
+    for (const int most : box_.precision == Precision::kF64 ? kDoubleRadixLimits
+                                                            : kRadixLimits) {
+      Digits head;
+      Digits slow;
+      Digits fast;
+      for (int axis = slowest_; axis > fastest_; --axis) {
+        const int length = box_.points[axis];
+        const int factor = axis > cut.axis    ? length
+                           : axis == cut.axis ? cut.factor
+                                              : 1;
+        // A head of one stage needs no shared memory.
+        const bool lone = axis == slowest_ && axis == cut.axis;
+        AddDigits(axis, factor, lone && factor <= 32 ? 32 : most, head);
+        AddDigits(axis, length / factor, most, slow);
+      }
+      AddDigits(fastest_, box_.points[fastest_], most, fast);
+      const size_t count = head.size() + slow.size() + fast.size();
+      if (count >= kMostDigits) continue;
+      // Memory is reached best from a stage on a slow axis, and padding is
+      // skipped longest if its axis comes last.
+      for (const size_t before : {size_t{0}, size_t{1}, slow.size()}) {
+        if (before > slow.size()) continue;
+        Digits digits = head;
+        digits.insert(digits.end(), slow.begin(), slow.end());
+        digits.insert(digits.begin() + head.size() + before, fast.begin(),
+                      fast.end());
+        const SlabConfig config =
+            Configure(digits, static_cast<int>(head.size()), body_lanes);
+        if (std::ranges::find(seen, config) != seen.end()) continue;
+        seen.push_back(config);
+        AddRoutes(config);
+      }
+    }
+  }
+
+  // Gives the digits their weights.
+  void Weigh(SlabConfig& config) const {
+    int table = 0;
+    for (int d = 0; d < config.stages; ++d) {
+      Digit& digit = config.digits[d];
+      digit.bin = config.Points(digit.axis, d);
+      digit.sample = box_.points[digit.axis] / digit.bin / digit.radix;
+      const int entries = box_.samples().axes.entries[digit.axis];
+      const int unit = digit.sample * (digit.axis == box_.halved ? 2 : 1);
+      digit.live = digit.bin == 1 ? DivideUp(entries, unit) : digit.radix;
+      digit.twiddles = table;
+      table += (digit.radix - 1) * digit.sample;
+      if (d >= config.head_stages) continue;
+      digit.flat = config.body.lanes;
+      config.body.lanes *= digit.radix;
+    }
+    config.real_twiddles = table;
+    for (int axis = 0; axis < config.axes; ++axis) {
+      for (int d = config.stages; d >= config.head_stages; --d) {
+        Digit& digit = config.digits[d];
+        if (digit.axis != axis) continue;
+        digit.flat = config.head.lanes;
+        config.head.lanes *= digit.live;
+      }
+    }
+  }
+
+  EndConfig Classify(const BoxEnd& end, const SlabConfig& config) const {
+    EndConfig port = {.element = end.element, .conjugate = end.conjugate};
+    const bool samples = &end == &box_.samples();
+    port.paired = samples && real() && end.alignment >= 2 * end.element.bytes();
+    for (int d = 0; d < config.stages; ++d) {
+      const Digit& digit = config.digits[d];
+      if (digit.bin != 1) continue;
+      const int entries = end.axes.entries[digit.axis];
+      const int64_t stride = end.axes.strides[digit.axis];
+      const bool halved = digit.axis == box_.halved;
+      const int reach = samples ? digit.live * digit.sample * (halved ? 2 : 1)
+                                : box_.points[digit.axis] + (halved ? 1 : 0);
+      if (entries < reach) port.bounded |= 1 << digit.axis;
+      port.paired &= halved ? stride == 1 && entries % 2 == 0 : stride % 2 == 0;
+    }
+    return port;
+  }
+
+  SlabConfig Configure(const Digits& digits, int head_stages,
+                       int body_lanes) const {
+    SlabConfig config = {.precision = box_.precision,
+                         .domain = box_.domain,
+                         .scaled = ScaleOf(box_) != 1,
+                         .outer_loops = static_cast<int>(box_.outer.size()),
+                         .body = {.block_lanes = body_lanes},
+                         .axes = box_.axes(),
+                         .item_axis = box_.item_axis,
+                         .halved = box_.halved,
+                         .head_stages = head_stages,
+                         .stages = static_cast<int>(digits.size())};
+    std::ranges::copy(digits, config.digits);
+    config.digits[config.stages] = {box_.item_axis, items_, items_};
+    Weigh(config);
+    config.source = Classify(box_.source, config);
+    config.target = Classify(box_.target, config);
+    return config;
+  }
+
+  // Whether the target has room for the slabs, and the head's stores spare
+  // what it has yet to load.
+  bool CanPark(const SlabConfig& config) const {
+    const Element whole = {box_.precision, Parts::kInterleaved};
+    const int axis = config.digits[config.head_stages - 1].axis;
+    const bool in_place =
+        !real() && config.Points(axis, config.head_stages) == box_.points[axis];
+    return box_.target.element == whole && config.target.bounded == 0 &&
+           (real() || config.stages - config.head_stages > 1) &&
+           (in_place || !box_.may_alias);
+  }
+
+  void AddRoutes(SlabConfig config) {
+    if (config.head_stages == 0) return AddBlocks(config);
+    const Half& body = config.body;
+    if (config.head_stages == 1 && body.lanes <= kMostClusterSlabs &&
+        body.lanes % body.block_lanes == 0 &&
+        body.parts() <= LargestCluster(limits_)) {
+      config.route = Route::kCluster;
+      config.head.block_lanes = DivideUp(config.head.lanes, body.parts());
+      if (config.head.parts() == body.parts()) AddBlocks(config);
+    }
+    // Chains of small tiles spend too long on their counters.
+    if (tile_points_ <= most_points_) return;
+    config.source.space = config.target.space = Space::kStreamed;
+    config.route = CanPark(config) ? Route::kTarget : Route::kRing;
+    AddBlocks(config);
+  }
+
+  // The head's blocks are about as large as the body's.
+  static int ChainedHeadLanes(const SlabConfig& config, int block_points) {
+    const int lanes = std::max(1, block_points / config.body.lanes);
+    if (config.head_stages == 1) {
+      return std::max(1, (lanes + config.threads / 2) / config.threads) *
+             config.threads;
+    }
+    return static_cast<int>(absl::bit_floor(lanes * 5U / 4));
+  }
+
+  // Those that just fit the butterflies of some stage in a few turns.
+  static std::vector<int> BlockSizes(const SlabConfig& config) {
+    std::vector<int> sizes;
+    for (int stage = config.chained() ? config.head_stages : 0;
+         stage < config.stages; ++stage) {
+      const int count = config.Butterflies(stage).count;
+      for (int turns = 1; turns <= 4; ++turns) {
+        const int size = DivideUp(count, turns * kWarp) * kWarp;
+        if (size <= kMostThreads &&
+            std::ranges::find(sizes, size) == sizes.end()) {
+          sizes.push_back(size);
+        }
+      }
+    }
+    return sizes;
+  }
+
+  void AddBlocks(SlabConfig config) {
+    const int points =
+        tile_points_ / config.body.lanes * config.body.block_lanes;
+    for (const int threads : BlockSizes(config)) {
+      const int bytes = points * point_bytes_ / threads;
+      if (bytes < kLeastThreadBytes || bytes > kMostThreadBytes) continue;
+      if (config.head_stages > 0 && threads > kMostJoinedThreads) continue;
+      if (config.chained() && threads < least_chained_threads_) continue;
+      config.threads = threads;
+      if (real()) {
+        config.column_threads = ColumnThreads(config);
+        if (config.column_threads == 0) continue;
+      }
+      if (config.chained()) {
+        config.head.block_lanes =
+            std::min(config.head.lanes, ChainedHeadLanes(config, points));
+      }
+      for (const int held_bytes : {128, 256}) {
+        if (held_bytes > 128 && bytes <= 160) break;
+        config.held = held_bytes / point_bytes_;
+        candidates_.push_back(CandidateFor(box_, config, limits_.fp64_ratio));
+      }
+    }
+  }
+
+  const Box& box_;
+  const GpuLimits& limits_;
+  std::vector<Candidate>& candidates_;
+  const int point_bytes_;
+  const int most_points_;  // Of a block.
+  const int least_points_;
+  const int least_chained_threads_;
+  const int fastest_;  // Of the axes that are transformed.
+  const int slowest_;
+  int items_ = 1;
+  int tile_points_ = 1;
+};
+
+}  // namespace
+
+void AddSlabCandidates(const Box& box, const GpuLimits& limits,
+                       std::vector<Candidate>& candidates) {
+  Search(box, limits, candidates).Run();
+}
+
+}  // namespace ndfft::gpu
