@@ -55,8 +55,9 @@ Access FollowPairs(const SlabConfig& config, int first, int step) {
     const int column = first + thread / inner % across * step;
     for (int d = 0; d < config.stages; ++d) {
       const Digit& digit = config.digits[d];
-      if (digit.axis == config.halved)
+      if (digit.axis == config.halved) {
         values[d] = column / digit.bin % digit.radix;
+      }
     }
   }
   return access;

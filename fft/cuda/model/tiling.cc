@@ -72,8 +72,9 @@ struct Side {
 };
 
 Space SpaceOf(const Port& port, bool chained) {
-  if (port.memory.slot == Slot::kCell)
+  if (port.memory.slot == Slot::kCell) {
     return chained ? Space::kRing : Space::kShared;
+  }
   return chained ? Space::kStreamed : Space::kGlobal;
 }
 
@@ -106,8 +107,9 @@ TiledPort Describe(const Side& end, const Loops& loops, const Loops& outer,
         {2, {.source = PointDistance(port), .target = PointDistance(port)}});
   } else {
     tiled.spacing = end.PointDistance();
-    if (end.packed() && !tiled.config.woven && tiled.spacing != kFar)
+    if (end.packed() && !tiled.config.woven && tiled.spacing != kFar) {
       tiled.spacing *= 2;
+    }
   }
   tiled.alignment = end.Alignment(all);
   return tiled;
