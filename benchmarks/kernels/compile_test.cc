@@ -1,6 +1,7 @@
 // Compiles the kernels of the workload table with NVRTC. It needs no GPU.
 
 #include <cstddef>
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -31,8 +32,10 @@ void ExpectTableCompiles(const gpu::GpuLimits& limits) {
     NDFFT_ASSERT_OK_AND_ASSIGN(const internal::Program program,
                                ProgramOf(workload, limits));
     for (const internal::Pass& pass : program.passes) {
-      const gpu::KernelSource source = InstanceOf(
-          PlanLaunch(pass, ChooseShape(pass, limits).value(), limits));
+      const std::optional<gpu::PassShape> shape = ChooseShape(pass, limits);
+      if (!shape) FAIL() << "no block fits a pass";
+      const gpu::KernelSource source =
+          InstanceOf(PlanLaunch(pass, *shape, limits));
       if (!seen.insert(source.instance).second) continue;
       NDFFT_ASSERT_OK_AND_ASSIGN(const gpu::Cubin cubin,
                                  CompileKernel(source, limits.sm));

@@ -356,8 +356,7 @@ TEST_P(FusedTest, AgreesWithTheInterpreter) {
   for (const internal::Pass& pass : program.passes) {
     const std::optional<PassShape> wished = chip.Granting(pass);
     granted |= wished.has_value();
-    shapes.push_back(wished ? *wished
-                            : ChooseShape(pass, kEmulatedGpu).value());
+    shapes.push_back(wished ? *wished : RankShapes(pass, kEmulatedGpu).at(0));
   }
   const auto kernels =
       testing::CompileEmulatedShapes(transform, program, shapes);

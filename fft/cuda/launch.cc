@@ -195,7 +195,8 @@ Launch PlanSweeps(const Pass& pass, const PassShape& shape, int shared_budget) {
 
 Launch PlanSlabs(const Pass& pass, const PassShape& shape, SlabConfig config,
                  int shared_budget) {
-  const Box box = AsBox(pass).value();
+  // NOLINTNEXTLINE(bugprone-unchecked-optional-access): only a box has slabs.
+  const Box box = *AsBox(pass);
   Launch launch;
   for (const Loop& loop : box.outer) launch.loops.push_back(gpu::Spell(loop));
   config.wide = NeedsWideIndices(pass);

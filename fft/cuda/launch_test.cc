@@ -113,8 +113,8 @@ TEST(LaunchTest, EveryBoxFitsEveryGpu) {
     std::vector<int64_t> lengths(2 + random() % 3);
     for (int64_t& length : lengths) {
       const auto longest = uint32_t{4} << random() % (22 / lengths.size());
-      length =
-          internal::NextSmooth(2 + random() % longest, i % 3 == 0 ? 31 : 5);
+      length = internal::NextSmooth(
+          2 + static_cast<int64_t>(random() % longest), i % 3 == 0 ? 31 : 5);
     }
     const Transform transform =
         Batch(1 << random() % 10, lengths, static_cast<Domain>(random() % 3),

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <array>
-#include <climits>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -114,6 +114,7 @@ struct Layout {
   double turns = 0;
   int size = 1;
   Values strides = {};
+  size_t number = 0;  // Breaks ties.
 };
 
 // Shared memory serves `banks` neighbouring threads at a time, in as many turns
@@ -156,13 +157,14 @@ int LayOutHalf(SlabConfig& config, bool in_head, int banks, int most_points) {
       for (int pad = 0; pad < (i == 0 ? 1 : banks); ++pad) {
         if (pad > 0 && (start.size + pad) * rest > most_points) break;
         Layout& layout = next.emplace_back(start);
+        layout.number = next.size();
         layout.strides[nesting.digits[i]] = start.size + pad;
         layout.size = (start.size + pad) * nesting.extents[i];
         layout.turns = Turns(accesses, nesting, i + 1, layout.strides, banks);
       }
     }
-    std::ranges::stable_sort(next, {}, [](const Layout& layout) {
-      return std::pair(layout.turns, layout.size);
+    std::ranges::sort(next, {}, [](const Layout& layout) {
+      return std::tuple(layout.turns, layout.size, layout.number);
     });
     next.resize(std::min(next.size(), kBeam));
     beam = std::move(next);

@@ -150,11 +150,14 @@ std::optional<Box> AsBox(const Pass& pass) {
   for (const Sweep& sweep : pass.sweeps) {
     axes.push_back(AxisOf(pass, static_cast<int>(axes.size())));
     box.scale *= sweep.scale;
-    if (sweep.domain != Domain::kComplex) box.domain = sweep.domain;
+    if (sweep.domain != Domain::kComplex) {
+      box.domain = sweep.domain;
+    }
   }
   if (!HasOnlyTheseLines(pass, axes) ||
-      std::ranges::count(axes, true, &Axis::halved) > 1)
+      std::ranges::count(axes, true, &Axis::halved) > 1) {
     return std::nullopt;
+  }
   internal::SortBy(
       axes, [](const Axis& axis) { return std::abs(axis.strides.target); });
   const Port& source = pass.sweeps.front().source;

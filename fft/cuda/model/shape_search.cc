@@ -84,7 +84,7 @@ std::vector<PassShape> RankShapes(const Pass& pass, const GpuLimits& limits) {
       shapes.push_back(Complete(candidate, items, limits));
     }
   }
-  std::ranges::stable_sort(shapes, {}, &PassShape::cycles);
+  std::ranges::sort(shapes, {}, &PassShape::cycles);
   return shapes;
 }
 

@@ -200,7 +200,7 @@ class Counter {
     AddAccesses({.count = 1.0 * points * rows.accesses,
                  .width = width / rows.accesses,
                  .row = row,
-                 .gap = std::min<int64_t>(rows.gap, kLineBytes * width),
+                 .gap = std::min(rows.gap, int64_t{kLineBytes} * width),
                  .alignment = rows.alignment,
                  .stores = stores},
                 demand_);

@@ -75,8 +75,9 @@ class Search {
     for (int items = interleave ? 4 : 1; items <= 256; items *= 2) {
       const int64_t size = points * items;
       const bool enough =
-          items > 1 && size > (interleave && items <= 64 ? kMostTilePoints
-                                                         : 4 * least_points_);
+          items > 1 &&
+          size > (interleave && items <= 64 ? kMostTilePoints
+                                            : int64_t{4} * least_points_);
       if (enough || (interleave && items >= 2 * run)) break;
       if (2 * size >= least_points_) counts.push_back(items);
     }
@@ -184,7 +185,8 @@ class Search {
   EndConfig Classify(const BoxEnd& end, const SlabConfig& config) const {
     EndConfig port = {.element = end.element, .conjugate = end.conjugate};
     const bool samples = &end == &box_.samples();
-    port.paired = samples && real() && end.alignment >= 2 * end.element.bytes();
+    port.paired =
+        samples && real() && end.alignment >= int64_t{2} * end.element.bytes();
     for (int d = 0; d < config.stages; ++d) {
       const Digit& digit = config.digits[d];
       if (digit.bin != 1) continue;
