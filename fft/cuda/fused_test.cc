@@ -370,6 +370,63 @@ TEST_P(FusedTest, AgreesWithTheInterpreter) {
   }
 }
 
+// A batch of small arrays, with its axes in any order, padded and cropped.
+Transform RandomBox(std::mt19937& random) {
+  const auto draw = [&](int64_t count) {
+    return static_cast<int64_t>(random()) % count;
+  };
+  constexpr int64_t kLengths[] = {4, 6, 10, 12, 14, 18, 20, 24, 36, 48, 60, 90};
+  const int64_t axes = draw(3) == 0 ? 3 : 2;
+  Shape shape = {1 + draw(3)};
+  for (int64_t i = 0; i < axes; ++i) {
+    shape.push_back(kLengths[draw(axes == 3 ? 8 : 12)]);
+  }
+  shape.push_back(draw(3) == 0 ? 1 + draw(11) : 1);
+  std::vector<int> dims = {1, 2, 3};
+  dims.resize(axes);
+  if (draw(3) == 0) std::ranges::shuffle(dims, random);
+  Transform transform = {.domain = static_cast<Domain>(draw(3)),
+                         .inverse = draw(2) == 0};
+  for (const int dim : dims) transform.axes.push_back({dim, shape[dim]});
+  for (const bool is_input : {true, false}) {
+    const bool real = transform.domain == (is_input ? kToComplex : kToReal);
+    Shape entries = shape;
+    if (!real && transform.domain != Domain::kComplex) {
+      entries[dims.back()] = shape[dims.back()] / 2 + 1;
+    }
+    for (const int dim : dims) {
+      if (draw(4) == 0) entries[dim] = 2 + draw(entries[dim] - 1);
+    }
+    (is_input ? transform.input : transform.output) =
+        Dense(entries, real ? kReal : Parts::kInterleaved);
+  }
+  return transform;
+}
+
+TEST(SlabTest, RandomShapesAgreeWithTheInterpreter) {
+  int slab_passes = 0;
+  for (int seed = 0; seed < 10; ++seed) {
+    std::mt19937 random(seed);
+    const Transform transform = RandomBox(random);
+    const internal::Program program =
+        *PlanProgram(transform, GpuChip(kEmulatedGpu));
+    std::vector<PassShape> shapes;
+    for (const internal::Pass& pass : program.passes) {
+      std::vector<PassShape> all = RankShapes(pass, kEmulatedGpu);
+      const PassShape best = all.at(0);
+      std::erase_if(all, [](const PassShape& shape) { return !shape.slabs; });
+      shapes.push_back(all.empty() ? best : all[random() % all.size()]);
+      slab_passes += all.empty() ? 0 : 1;
+    }
+    const auto kernels =
+        testing::CompileEmulatedShapes(transform, program, shapes);
+    ASSERT_TRUE(kernels.ok()) << kernels.status();
+    SCOPED_TRACE(std::to_string(seed) + ": " + (*kernels)->Explain());
+    ExpectAgreement<float>(transform, program, **kernels);
+  }
+  EXPECT_GE(slab_passes, 8);
+}
+
 std::string NameOf(const ::testing::TestParamInfo<Case>& info) {
   return info.param.name;
 }
