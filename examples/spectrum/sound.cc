@@ -1,19 +1,14 @@
 #include "ndfft/examples/spectrum/sound.h"
 
-#include <sys/socket.h>
-#include <unistd.h>
-
 #include <algorithm>
-#include <cerrno>
 #include <cmath>
+#include <cstdio>
 #include <fstream>
-#include <istream>
+#include <ios>
 #include <iterator>
-#include <limits>
 #include <memory>
 #include <numbers>
 #include <regex>
-#include <thread>
 #include <utility>
 
 #include "absl/status/status.h"
@@ -43,29 +38,6 @@ double Pluck(double hertz, double age) {
            std::exp(-age * (7 + 2.5 * overtone)) / overtone;
   }
   return sum * std::min(1.0, 200 * age);
-}
-
-// Moves to an MP3's first frame. In a stream libsndfile cannot skip a large ID3
-// tag, such as one with a cover picture.
-void SkipTags(std::istream& file) {
-  while (file.peek() == 'I') {
-    file.ignore(6);
-    std::streamsize size = 0;
-    for (int i = 0; i < 4; ++i) size = size << 7 | (file.get() & 0x7f);
-    file.ignore(size);
-  }
-  file.ignore(std::numeric_limits<std::streamsize>::max(), 0xff).unget();
-}
-
-// Writes an MP3 into one end of a stream, until that or the file ends.
-void Feed(const std::string& path, int socket) {
-  std::ifstream file(path, std::ios::binary);
-  SkipTags(file);
-  char block[1 << 16];
-  while (file.read(block, sizeof(block)).gcount() > 0 &&
-         send(socket, block, file.gcount(), MSG_NOSIGNAL) == file.gcount()) {
-  }
-  close(socket);
 }
 
 // Whether libsndfile found less data than the header names, which only its log
@@ -126,17 +98,38 @@ absl::Status Unreadable() {
                  sf_strerror(nullptr), ")");
 }
 
+struct Bytes {
+  std::filebuf file;
+  sf_count_t size = 0;
+};
+
+Bytes& BytesAt(void* bytes) { return *static_cast<Bytes*>(bytes); }
+
+// Takes the end for the start, and so hides the size from the MP3 decoder.
+sf_count_t SeekWithoutEnd(sf_count_t offset, int whence, void* bytes) {
+  return BytesAt(bytes).file.pubseekoff(
+      whence == SEEK_END ? 0 : offset,
+      whence == SEEK_CUR ? std::ios::cur : std::ios::beg);
+}
+
 // For an MP3 that does not state its length, libsndfile guesses one from the
-// file's size and stops there. In a stream it has nothing to guess from.
-absl::StatusOr<Sound> ReadAsStream(const std::string& path) {
-  int ends[2];
-  if (socketpair(AF_UNIX, SOCK_STREAM, 0, ends) != 0) {
-    return absl::ErrnoToStatus(errno, "cannot make a stream");
-  }
-  const std::jthread feeder(Feed, path, ends[1]);
+// file's size and stops there. With nothing to guess from, it counts the
+// frames.
+absl::StatusOr<Sound> ReadMp3(const std::string& path) {
+  Bytes bytes;
+  bytes.file.open(path, std::ios::in | std::ios::binary);
+  bytes.size = bytes.file.pubseekoff(0, std::ios::end);
+  bytes.file.pubseekpos(0);
+  SF_VIRTUAL_IO io = {
+      .get_filelen = [](void* at) { return BytesAt(at).size; },
+      .seek = SeekWithoutEnd,
+      .read = [](void* to, sf_count_t count, void* at) -> sf_count_t {
+        return BytesAt(at).file.sgetn(static_cast<char*>(to), count);
+      },
+      .write = nullptr,
+      .tell = [](void* at) { return SeekWithoutEnd(0, SEEK_CUR, at); }};
   SF_INFO info = {};
-  const File file(sf_open_fd(ends[0], SFM_READ, &info, /*close_desc=*/SF_TRUE),
-                  sf_close);
+  const File file(sf_open_virtual(&io, SFM_READ, &info, &bytes), sf_close);
   return file ? ReadAll(file.get(), info) : Unreadable();
 }
 
@@ -145,7 +138,7 @@ absl::StatusOr<Sound> Read(const std::string& path) {
   const File file(sf_open(path.c_str(), SFM_READ, &info), sf_close);
   if (file == nullptr) return Unreadable();
   const bool is_mpeg = (info.format & SF_FORMAT_TYPEMASK) == SF_FORMAT_MPEG;
-  return is_mpeg ? ReadAsStream(path) : ReadAll(file.get(), info);
+  return is_mpeg ? ReadMp3(path) : ReadAll(file.get(), info);
 }
 
 }  // namespace
