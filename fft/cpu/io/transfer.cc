@@ -76,7 +76,7 @@ std::optional<View> Transfer::FindDirectView(const Tiling& tiling) const {
   const int64_t point = memory.stride * element_bytes_;
   return View{.imag = end_.real && !along
                           ? point
-                          : kernels_->lanes * BytesOf(precision),
+                          : int64_t{kernels_->lanes} * BytesOf(precision),
               .next = pack_points * point,
               .column = line * element_bytes_,
               .format = *format};
