@@ -149,7 +149,7 @@ absl::StatusOr<Result> Plan::Execute(Operands operands) const {
   NDFFT_RETURN_IF_ERROR(CheckOperands(operands));
   absl::StatusOr<Result> output =
       NewOutput<Result>(operands[0].first.stream(), transform_.output);
-  if (output.ok()) NDFFT_RETURN_IF_ERROR(ExecuteInto(operands, *output, {}));
+  if (output.ok()) NDFFT_RETURN_IF_ERROR(ExecuteInto(operands, *output, {{}}));
   return output;
 }
 
@@ -266,7 +266,10 @@ absl::Status Plan::RunOnCopy(Operands operands, size_t which, Planes output,
 // Runs a checked call, whose operands need no copy.
 absl::Status Plan::RunApart(Operands operands, Planes output, Room room) const {
   const Stream& stream = operands[0].first.stream();
-  const Addresses addresses = AddressesOf(transform_, operands, output);
+  const auto enqueue = [&](const Executable& executable) {
+    return Enqueue(executable, stream,
+                   AddressesOf(transform_, operands, output), room.workspace);
+  };
   if (HasLayouts(operands, transform_) &&
       HasLayout(output, transform_.output)) {
     // A capture must not compile, and works without overwriting.
@@ -274,7 +277,7 @@ absl::Status Plan::RunApart(Operands operands, Planes output, Room room) const {
                             (overwriting_ != nullptr || !IsCapturing(stream));
     const Executable& executable = overwrites ? *Overwriting() : *planned_;
     NDFFT_RETURN_IF_ERROR(CheckSize(room.workspace, executable));
-    return Enqueue(executable, stream, addresses, room.workspace);
+    return enqueue(executable);
   }
   if (!room.overwrites_input) {
     NDFFT_RETURN_IF_ERROR(CheckSize(room.workspace, *planned_));
@@ -286,7 +289,7 @@ absl::Status Plan::RunApart(Operands operands, Planes output, Room room) const {
   variant.overwrites_input = room.overwrites_input;
   NDFFT_ASSIGN_OR_RETURN(const std::shared_ptr<const Executable> executable,
                          variants_.Get(stream, engine_, variant));
-  return Enqueue(*executable, stream, addresses, room.workspace);
+  return enqueue(*executable);
 }
 
 }  // namespace ndfft::internal

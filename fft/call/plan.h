@@ -20,9 +20,11 @@
 
 namespace ndfft::internal {
 
-// The memory that a call may use for scratch, as in ExecuteOptions.
+// The memory that a call may use for scratch, as in ExecuteOptions. It refers
+// to the caller's span: a copy would wait for the stores that have just made
+// it.
 struct Room {
-  absl::Span<std::byte> workspace = {};
+  const absl::Span<std::byte>& workspace;
   bool overwrites_input = false;
 };
 

@@ -13,7 +13,7 @@
 namespace ndfft::internal {
 
 absl::Status Enqueue(const Executable& executable, const Stream& stream,
-                     Addresses addresses, absl::Span<std::byte> workspace) {
+                     Addresses&& addresses, absl::Span<std::byte> workspace) {
   const size_t bytes = executable.workspace_bytes();
   if (bytes <= workspace.size()) {
     addresses.scratch = workspace.data();

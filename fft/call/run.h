@@ -19,7 +19,8 @@ namespace ndfft::internal {
 
 // Scratch comes from the stream's allocator unless `workspace` is enough.
 absl::Status Enqueue(const Executable& executable, const Stream& stream,
-                     Addresses addresses, absl::Span<std::byte> workspace = {});
+                     Addresses&& addresses,
+                     absl::Span<std::byte> workspace = {});
 
 // Runs `transform` into a new Tensor or PlanarTensor. The operands are on one
 // stream, and have its layouts.

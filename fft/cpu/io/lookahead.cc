@@ -53,26 +53,27 @@ std::vector<int32_t> Footprint(const Port& port, int64_t points, Side lines) {
   return offsets;
 }
 
-uintptr_t Address(const std::byte* memory, const Port& port, int64_t offset) {
-  return reinterpret_cast<uintptr_t>(memory) +
-         offset * port.memory.element.bytes();
-}
-
 }  // namespace
 
 Lookahead::Lookahead(const internal::Sweep& sweep, const Tiling& tiling,
-                     Ends ends, int visits)
-    : source_(sweep.source), target_(sweep.target) {
+                     Ends ends, double visits) {
+  const auto steps = [](const Port& port, auto distance) -> Steps {
+    const int64_t bytes = port.memory.element.bytes();
+    return {bytes, bytes * distance(port, {.strides = {.phase = 1}}),
+            bytes * distance(port, {.strides = {.origin = 1}})};
+  };
+  source_ = steps(sweep.source, internal::SourceDistance);
+  target_ = steps(sweep.target, internal::TargetDistance);
   const int64_t count = tiling.columns * tiling.column_lines();
   std::vector<int32_t> loads;
   std::vector<int32_t> stores;
   if (ends.source) {
-    loads = Footprint(source_, sweep.source_points(),
-                      {count, SourceDistance(source_, tiling.lines)});
+    loads = Footprint(sweep.source, sweep.source_points(),
+                      {count, SourceDistance(sweep.source, tiling.lines)});
   }
   if (ends.target) {
-    stores = Footprint(target_, sweep.target_points(),
-                       {count, TargetDistance(target_, tiling.lines)});
+    stores = Footprint(sweep.target, sweep.target_points(),
+                       {count, TargetDistance(sweep.target, tiling.lines)});
   }
 
   // The shorter list is stretched, so that both advance at an even pace.
@@ -83,20 +84,10 @@ Lookahead::Lookahead(const internal::Sweep& sweep, const Tiling& tiling,
     };
     lines_[i] = {pick(loads), pick(stores)};
   }
-  const int64_t packs = visits * tiling.packs * tiling.columns;
-  rate_ = static_cast<int>(
-      (std::ssize(lines_) * Prefetch::kRatePacks + packs - 1) / packs);
-}
-
-Prefetch Lookahead::Of(const internal::Strides& line,
-                       const SweepMemory& memory) const {
-  return {.next = lines_.data(),
-          .end = lines_.data() + lines_.size(),
-          .source = Address(memory.source.real, source_,
-                            SourceDistance(source_, {1, line})),
-          .target = Address(memory.target.real, target_,
-                            TargetDistance(target_, {1, line})),
-          .rate = rate_};
+  const double vectors =
+      2 * visits * static_cast<double>(tiling.packs * tiling.columns);
+  rate_ = static_cast<int>(std::ceil(static_cast<double>(lines_.size()) *
+                                     Prefetch::kRateVectors / vectors));
 }
 
 }  // namespace ndfft::cpu

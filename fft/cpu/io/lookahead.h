@@ -12,7 +12,7 @@
 
 namespace ndfft::cpu {
 
-// Lists the cache lines that a tile loads and stores, so that the butterflies
+// Lists the cache lines that a tile loads and stores, so that the kernels
 // of the tile before can prefetch them a few at a time. A stage reads many
 // short streams at once, which a processor's own prefetchers follow badly.
 //
@@ -27,34 +27,53 @@ class Lookahead {
 
   Lookahead() = default;
 
-  // `visits` is how often the stages visit each pack of a tile.
+  // `visits` is how often the kernels visit each pack of a tile.
   Lookahead(const internal::Sweep& sweep, const Tiling& tiling, Ends ends,
-            int visits);
+            double visits);
 
   // Calls body(tile, prefetch) for tiles `begin` to `end` - 1, each with the
   // list of the one after it.
   template <typename Body>
   void ForEachTile(const Tiling& tiling, const SweepMemory& memory,
                    int64_t begin, int64_t end, const Body& body) const {
-    Tile tile = tiling.TileAt(memory.item, begin);
+    TileWalk walk(tiling, memory.item, begin);
     for (int64_t next = begin + 1; next <= end; ++next) {
-      const Tile after = next == tiling.tiles
-                             ? Tile{memory.next_item}
-                             : tiling.TileAt(memory.item, next);
-      Prefetch prefetch = lines_.empty() ? Prefetch{} : Of(after.first, memory);
+      const Tile tile = walk.tile();
+      if (next < tiling.tiles) walk.Step();
+      Prefetch prefetch = Of(
+          next < tiling.tiles ? walk.tile().first : memory.next_item, memory);
       body(tile, prefetch);
-      tile = after;
     }
   }
 
   size_t bytes() const { return lines_.size() * sizeof(lines_[0]); }
 
  private:
-  // For the tile whose first line has the offsets `line`.
-  Prefetch Of(const internal::Strides& line, const SweepMemory& memory) const;
+  // What each offset of a line adds to its address at one end, in bytes.
+  struct Steps {
+    int64_t entry = 0;
+    int64_t phase = 0;
+    int64_t origin = 0;
 
-  internal::Port source_;
-  internal::Port target_;
+    uintptr_t Address(const PortMemory& memory, int64_t offset,
+                      const internal::Strides& line) const {
+      return reinterpret_cast<uintptr_t>(memory.real) + offset * entry +
+             line.phase * phase + line.origin * origin;
+    }
+  };
+
+  // For the tile whose first line has the offsets `line`.
+  Prefetch Of(const internal::Strides& line, const SweepMemory& memory) const {
+    if (lines_.empty()) return {};
+    return {.next = lines_.data(),
+            .end = lines_.data() + lines_.size(),
+            .source = source_.Address(memory.source, line.source, line),
+            .target = target_.Address(memory.target, line.target, line),
+            .rate = rate_};
+  }
+
+  Steps source_;
+  Steps target_;
   std::vector<Prefetch::Lines> lines_;
   int rate_ = 0;
 };

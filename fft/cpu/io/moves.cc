@@ -28,15 +28,16 @@ int64_t CountBelow(int64_t limit, int64_t step) {
 }
 
 // Along a contiguous line the buffer has the memory's own arrangement, so that
-// the copy needs no shuffles.
+// the copy needs no shuffles. A product is faster with the parts apart.
 BufferLayout LayOutBuffer(const Tiling& tiling, const End& end) {
   const Kernels& kernels = *tiling.kernels;
   BufferLayout layout = {.view = tiling.Split()};
   layout.part_bytes = layout.view.imag;
   if (tiling.lanes == Lanes::kAlong) {
     layout.pack_points = kernels.lanes;
-    if (end.real || (end.port.memory.element.parts == Parts::kInterleaved &&
-                     IsContiguous(end.port))) {
+    if (end.real ||
+        (end.port.memory.element.parts == Parts::kInterleaved &&
+         IsContiguous(end.port) && (!end.weighed || tiling.fold.lines > 1))) {
       layout.view.format = Format::kInterleaved;
       layout.view.imag = kernels.vector_bytes();
       layout.view.next = kernels.pack_bytes();
@@ -50,7 +51,8 @@ BufferLayout LayOutBuffer(const Tiling& tiling, const End& end) {
 }
 
 // Clears rows of the buffer. The inner axis counts their bytes.
-void ZeroRows(const Grid& grid, std::byte* /*memory*/, std::byte* buffer) {
+void ZeroRows(const Grid& grid, std::byte* /*memory*/, std::byte* buffer,
+              Prefetch& /*prefetch*/) {
   for (int64_t i = 0; i < grid.outer.count; ++i) {
     std::memset(buffer + grid.buffer + i * grid.outer.buffer, 0,
                 grid.inner.count);
@@ -277,6 +279,9 @@ void MoveLister::MoveAlong(const Block& block) const {
   if (block.point_stride == element_bytes_ && interleaved == block.complex &&
       !(block.complex && block.negate) && block.points >= vector.points) {
     MoveOverlapping(block, grid, vector, vector);
+  } else if (block.point_stride == element_bytes_ && block.complex &&
+             !interleaved && block.points >= lanes) {
+    MoveOverlapping(block, grid, {Unit::kPack, lanes}, {Unit::kPack, lanes});
   } else if (block.point_stride == -element_bytes_ && !block.complex &&
              block.points >= lanes) {
     const Piece reversed = {Unit::kReversedVector, lanes};
@@ -308,6 +313,7 @@ void MoveLister::MoveColumns(const Block& block) const {
       .outer = {block.points, block.point_stride, layout_.point_bytes},
       .inner = {block.lines.size() / lanes, lanes * block.line_stride,
                 layout_.view.column},
+      .buffer_step = layout_.part_bytes,
       .negate = block.negate};
   const int parts = block.complex ? 2 : 1;
   const int64_t square = lanes / parts;
@@ -330,7 +336,7 @@ void MoveLister::MoveColumns(const Block& block) const {
              block.points >= strip) {
     grid.outer = grid.inner;
     grid.memory_step = block.line_stride;
-    grid.buffer_step = block.complex ? layout_.part_bytes : layout_.point_bytes;
+    if (!block.complex) grid.buffer_step = layout_.point_bytes;
     const bool squares = block.points >= square;
     MoveOverlapping(
         block, grid,
@@ -341,7 +347,6 @@ void MoveLister::MoveColumns(const Block& block) const {
       std::swap(grid.outer, grid.inner);
     }
     grid.memory_step = block.line_stride;
-    grid.buffer_step = layout_.part_bytes;
     Emit(block, block.complex ? Unit::kSpreadPack : Unit::kSpreadVector, grid);
   }
 }

@@ -3,6 +3,7 @@
 #ifndef NDFFT_FFT_CPU_IO_MOVES_H_
 #define NDFFT_FFT_CPU_IO_MOVES_H_
 
+#include <algorithm>
 #include <cstdint>
 
 #include "absl/functional/function_ref.h"
@@ -17,11 +18,19 @@ struct End {
   internal::Port port = {};
   int64_t points = 1;
   bool stores = false;
-  bool real = false;         // Points 2j and 2j + 1 are the parts of value j.
-  bool whole_packs = false;  // The last pack is read past the last point.
-  bool buffered = false;     // The packs are changed where they lie.
+  bool real = false;     // Points 2j and 2j + 1 are the parts of value j.
+  bool weighed = false;  // The points meet a factor on their way.
+  bool factor = false;   // They are one.
   // Which of a line's offsets applies to each plane, if any.
   int64_t internal::Strides::* roles[2] = {};
+
+  // The points that factors cover. Those that have no entries need none, and
+  // are about half of Bluestein's.
+  int64_t weighed_points() const {
+    const int64_t step = port.placement.step;
+    const int64_t held = (PositionLimit(port.placement) + step - 1) / step;
+    return factor ? points : std::min(points, held);
+  }
 
   int64_t Offset(const internal::Strides& line, int plane = 0) const {
     return roles[plane] == nullptr ? 0 : line.*roles[plane];
@@ -54,6 +63,9 @@ class MoveLister {
   // Lists the moves, in order, that load or store a tile whose columns do not
   // overlap. A load sets every lane of every pack, to zero if nothing else.
   void List(const Tile& tile, Sink sink) const;
+
+  // Lists only those that set zeros.
+  void ListGaps(const Tile& tile, Sink sink) const { ZeroGaps({tile, sink}); }
 
   // What the placement adds to the position of each point of a tile's line.
   int64_t Phase(const Tile& tile, int64_t line) const;

@@ -40,6 +40,7 @@ Transfer::Transfer(const Tiling& tiling, const End& end)
       column_lines_(tiling.column_lines()),
       element_bytes_(end.port.memory.element.bytes()),
       lister_(tiling, end),
+      product_(FindProduct(tiling)),
       direct_(FindDirectView(tiling)) {
   if (direct_ || !IsUniform(end.port.placement)) return;
   for (Listed& listed : listed_) {
@@ -50,63 +51,100 @@ Transfer::Transfer(const Tiling& tiling, const End& end)
   }
 }
 
+ProductExtent Transfer::FindProduct(const Tiling& tiling) const {
+  const int64_t points = end_.weighed_points();
+  const int64_t pack_points = lister_.layout().pack_points;
+  const int64_t packs =
+      std::max<int64_t>(1, (points + pack_points - 1) / pack_points);
+  const int64_t spare = packs * pack_points - points;
+  const bool overlaps = tiling.lanes == Lanes::kAlong && packs > 1 &&
+                        (!end_.real || spare % 2 == 0);
+  return {.packs = packs,
+          .overlap = overlaps ? spare / (end_.real ? 2 : 1) : 0};
+}
+
+// Whether the entries are just the points that kernels will touch.
+bool Transfer::IsInOrder(const Tiling& tiling) const {
+  if (!end_.weighed && !end_.factor) return IsOrdered(end_.port, end_.points);
+  internal::Port port = end_.port;
+  port.gains.chirp = false;
+  const int64_t points = end_.weighed_points();
+  // A product of reals converts nothing.
+  const bool converts =
+      port.memory.element.precision != tiling.kernels->precision;
+  return IsOrdered(port, points) && points > 0 && !(end_.real && converts) &&
+         (product_.overlap > 0 || points % lister_.layout().pack_points == 0);
+}
+
 std::optional<View> Transfer::FindDirectView(const Tiling& tiling) const {
   const internal::Memory& memory = end_.port.memory;
   const auto [precision, parts] = memory.element;
-  const int64_t pack_points = lister_.layout().pack_points;
   const int64_t line = end_.Offset(line_step_);
-  const bool along = tiling.lanes != Lanes::kAcross;
+  const bool paired =
+      is_planar() ? memory.stride == memory.imag_stride &&
+                        line == end_.Offset(line_step_, 1)
+                  : parts == (end_.real ? Parts::kReal : Parts::kInterleaved);
+  if (!paired || !IsInOrder(tiling)) return std::nullopt;
 
+  const bool along = tiling.lanes != Lanes::kAcross;
+  const int64_t point = memory.stride * element_bytes_;
+  View view = {.imag = end_.real && !along ? point : BytesOf(precision),
+               .next = lister_.layout().pack_points * point,
+               .column = line * element_bytes_};
+  if (end_.factor && !along && line == 0 && precision == kernels_->precision) {
+    view.shared = true;
+    return view;
+  }
+  if (along || !end_.real) view.imag *= kernels_->lanes;
   std::optional<Format> format;
   if (parts == Parts::kInterleaved || (along && end_.real)) {
     format = kernels_->InterleavedFormat(precision);
   } else if (precision == kernels_->precision) {
     format = Format::kSplit;
   }
-  const bool whole = IsOrdered(end_.port, end_.points) && !end_.buffered &&
-                     tiling.lines.extent >= column_lines_ &&
-                     (!end_.whole_packs || end_.points % pack_points == 0);
-  const bool paired =
-      is_planar() ? memory.stride == memory.imag_stride &&
-                        line == end_.Offset(line_step_, 1)
-                  : parts == (end_.real ? Parts::kReal : Parts::kInterleaved);
-  if (!format || !whole || !paired || (along ? memory.stride : line) != 1) {
+  if (!format || tiling.lines.extent < column_lines_ ||
+      (along ? memory.stride : line) != 1) {
     return std::nullopt;
   }
-  const int64_t point = memory.stride * element_bytes_;
-  return View{.imag = end_.real && !along
-                          ? point
-                          : int64_t{kernels_->lanes} * BytesOf(precision),
-              .next = pack_points * point,
-              .column = line * element_bytes_,
-              .format = *format};
+  view.format = *format;
+  return view;
+}
+
+void Transfer::ZeroGaps(const Tile& tile, std::byte* buffer) const {
+  if (product_.packs == packs() && product_.overlap == 0) return;
+  Prefetch nothing;
+  lister_.ListGaps(tile, [&](const Move& move) {
+    move.mover(move.grid, nullptr, buffer, nothing);
+  });
 }
 
 void Transfer::CopyColumns(const Tile& tile, const PortMemory& memory,
-                           std::byte* buffer) const {
+                           std::byte* buffer, Prefetch& prefetch) const {
   if (tile.spacing != column_lines_) {
     Tile column = {tile.first, column_lines_, 1, column_lines_};
     for (int64_t c = 0; c < tile.columns; ++c) {
-      CopyColumns(column, memory, buffer + c * lister_.layout().view.column);
+      CopyColumns(column, memory, buffer + c * lister_.layout().view.column,
+                  prefetch);
       Advance(column.first, line_step_, tile.spacing);
     }
     return;
   }
-  if (!end_.stores) RunMoves(tile, memory, buffer);
+  if (!end_.stores) RunMoves(tile, memory, buffer, prefetch);
   if (HasEdges(end_.port)) WeighEdges(tile, buffer);
   if (end_.port.memory.element.parts == Parts::kPower) {
     const View values = Buffered(buffer);
     kernels_->multiply(values, Conjugated(values), {packs(), tile.columns},
-                       values);
+                       values, prefetch);
   }
-  if (end_.stores) RunMoves(tile, memory, buffer);
+  if (end_.stores) RunMoves(tile, memory, buffer, prefetch);
 }
 
 void Transfer::RunMoves(const Tile& tile, const PortMemory& memory,
-                        std::byte* buffer) const {
+                        std::byte* buffer, Prefetch& prefetch) const {
   const PortMemory first = FirstLine(tile, memory);
   const auto run = [&](const Move& move) {
-    move.mover(move.grid, move.plane == 0 ? first.real : first.imag, buffer);
+    move.mover(move.grid, move.plane == 0 ? first.real : first.imag, buffer,
+               prefetch);
   };
   const auto* const listed =
       std::ranges::find(listed_, tile.lines, &Listed::lines);

@@ -17,7 +17,8 @@ namespace ndfft::cpu {
 // Presents the lines of a tile at one port as packs. Where the memory has that
 // form already, the view is the memory itself. Otherwise it is a buffer, to and
 // from which this class applies the port's element type and placement.
-// Conjugation, chirps and weights are left to the caller. Immutable.
+// Conjugation, chirps and weights are left to the caller, whose product then
+// leads between that view and the buffer. Immutable.
 class Transfer {
  public:
   Transfer(const Tiling& tiling, const End& end);
@@ -31,7 +32,12 @@ class Transfer {
             .imag = is_planar() ? first.imag - first.real : direct_->imag,
             .next = direct_->next,
             .column = direct_->column * tile.spacing,
-            .format = direct_->format};
+            .format = direct_->format,
+            .shared = direct_->shared};
+  }
+
+  View Buffered(std::byte* buffer) const {
+    return lister_.layout().view.At(buffer);
   }
 
   // The view from Locate with no address, if it is the memory itself.
@@ -43,16 +49,33 @@ class Transfer {
 
   // Makes ready the view from Locate, for a load. For a store, finishes a tile
   // whose packs were written to that view.
-  void Copy(const Tile& tile, const PortMemory& memory,
-            std::byte* buffer) const {
-    if (!direct_) CopyColumns(tile, memory, buffer);
+  void Copy(const Tile& tile, const PortMemory& memory, std::byte* buffer,
+            Prefetch& prefetch) const {
+    if (!direct_) {
+      CopyColumns(tile, memory, buffer, prefetch);
+    } else if (end_.weighed && !end_.stores) {
+      ZeroGaps(tile, buffer);
+    }
   }
 
-  View Load(const Tile& tile, const PortMemory& memory,
-            std::byte* buffer) const {
-    Copy(tile, memory, buffer);
+  View Load(const Tile& tile, const PortMemory& memory, std::byte* buffer,
+            Prefetch& prefetch) const {
+    Copy(tile, memory, buffer, prefetch);
     return Locate(tile, memory, buffer);
   }
+
+  // What a product with the points covers.
+  ProductExtent Product(const Tile& tile) const {
+    return {product_.packs, tile.columns, product_.overlap};
+  }
+  int64_t weighed_points() const { return end_.weighed_points(); }
+
+  // The share of a tile's packs that have entries, and the share that Copy
+  // visits.
+  double held() const {
+    return static_cast<double>(product_.packs) / static_cast<double>(packs());
+  }
+  double visits() const { return direct_ ? 0 : held(); }
 
   // The packs that the points take in a column.
   int64_t packs() const { return lister_.layout().packs; }
@@ -69,15 +92,14 @@ class Transfer {
                 : nullptr};
   }
 
-  View Buffered(std::byte* buffer) const {
-    return lister_.layout().view.At(buffer);
-  }
-
+  ProductExtent FindProduct(const Tiling& tiling) const;
+  bool IsInOrder(const Tiling& tiling) const;
   std::optional<View> FindDirectView(const Tiling& tiling) const;
+  void ZeroGaps(const Tile& tile, std::byte* buffer) const;
   void CopyColumns(const Tile& tile, const PortMemory& memory,
-                   std::byte* buffer) const;
-  void RunMoves(const Tile& tile, const PortMemory& memory,
-                std::byte* buffer) const;
+                   std::byte* buffer, Prefetch& prefetch) const;
+  void RunMoves(const Tile& tile, const PortMemory& memory, std::byte* buffer,
+                Prefetch& prefetch) const;
   void WeighEdges(const Tile& tile, std::byte* buffer) const;
 
   End end_;
@@ -86,6 +108,7 @@ class Transfer {
   int64_t column_lines_;
   int64_t element_bytes_;
   MoveLister lister_;
+  ProductExtent product_;
   std::optional<View> direct_;  // With columns one line apart.
 
   // The moves of a full tile and of one column, if they never change.

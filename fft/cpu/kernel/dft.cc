@@ -39,15 +39,21 @@ int64_t GroupStart(int64_t index, int64_t count, int64_t size) {
 // that has just been changed would wait for those stores to retire.
 View Moved(const View& view, int64_t offset, int64_t imag, int64_t next,
            int64_t column) {
-  return {view.data + offset, imag,           next,      column,
-          view.format,        view.conjugate, view.scale};
+  return {view.data + offset, imag,           next,        column,
+          view.format,        view.conjugate, view.shared, view.scale};
 }
 
-// The view whose packs have half their lanes in each of two lines, from line
-// `first` on. They lie `apart` lines apart.
-View InTwos(const View& lines, int64_t first, int64_t apart) {
-  return Moved(lines, first * lines.column, apart * lines.column,
-               lines.next / 2, 2 * lines.column);
+// The view whose packs have their lanes in `count` neighbouring lines.
+View Together(const View& lines, int count) {
+  return Moved(lines, 0, count / 2 * lines.column,
+               lines.next >> std::countr_zero<unsigned>(count),
+               count * lines.column);
+}
+
+// The same with `count` copies of each line, from line `first` on.
+View Repeated(const View& lines, int count, int64_t first) {
+  return Moved(lines, first * lines.column, 0,
+               lines.next >> std::countr_zero<unsigned>(count), lines.column);
 }
 
 }  // namespace
@@ -66,8 +72,9 @@ absl::StatusOr<Dft> Dft::Create(const Kernels& kernels, Lanes lanes,
       StageList::Create(kernels, dft.rows_, lanes != Lanes::kAlong));
   if (lanes != Lanes::kAlong) return dft;
   NDFFT_ASSIGN_OR_RETURN(const Roots roots, Roots::Create(length));
-  NDFFT_RETURN_IF_ERROR(fold.Crosses(kernels) ? dft.AddCross(roots)
-                                              : dft.AddTurn(roots));
+  NDFFT_RETURN_IF_ERROR(dft.is_matrix()         ? dft.AddMatrix(roots)
+                        : fold.Crosses(kernels) ? dft.AddCross(roots)
+                                                : dft.AddTurn(roots));
   return dft;
 }
 
@@ -76,14 +83,34 @@ absl::Status Dft::AddCross(const Roots& roots) {
   const int64_t side = fold_.width;
   const int64_t squares = CountGroups(rows_, side);
   NDFFT_ASSIGN_OR_RETURN(
-      twiddles_,
+      table_,
       HostTable::Allocate(squares * (side - 1) * lanes, kernels_->precision));
   for (int64_t square = 0; square < squares; ++square) {
     const int64_t first = GroupStart(square, rows_, side);
     for (int input = 1; input < side; ++input) {
       for (int lane = 0; lane < lanes; ++lane) {
-        twiddles_.SetLane(square * (side - 1) + input - 1, lane, lanes,
-                          roots((first + (lane & (side - 1))) * input));
+        table_.SetLane(square * (side - 1) + input - 1, lane, lanes,
+                       roots((first + (lane & (side - 1))) * input));
+      }
+    }
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Dft::AddMatrix(const Roots& roots) {
+  const int lanes = kernels_->lanes;
+  const int64_t half = length_ / 2;
+  const int64_t groups = CountGroups(half, lanes);
+  NDFFT_ASSIGN_OR_RETURN(
+      table_, HostTable::Allocate(groups * half * lanes, kernels_->precision));
+  internal::Complex<double> circle[kLongestMatrixLine];
+  for (int64_t i = 0; i < length_; ++i) circle[i] = roots(i);
+  for (int64_t group = 0; group < groups; ++group) {
+    const int64_t first = 1 + GroupStart(group, half, lanes);
+    for (int64_t j = 1; j <= half; ++j) {
+      for (int lane = 0; lane < lanes; ++lane) {
+        table_.SetLane(group * half + j - 1, lane, lanes,
+                       circle[j * (first + lane) % length_]);
       }
     }
   }
@@ -94,14 +121,13 @@ absl::Status Dft::AddTurn(const Roots& roots) {
   const int lanes = kernels_->lanes;
   const int64_t width = fold_.width;
   const int64_t columns = CountGroups(width, lanes);
-  NDFFT_ASSIGN_OR_RETURN(twiddles_, HostTable::Allocate(columns * rows_ * lanes,
-                                                        kernels_->precision));
+  NDFFT_ASSIGN_OR_RETURN(table_, HostTable::Allocate(columns * rows_ * lanes,
+                                                     kernels_->precision));
   for (int64_t c = 0; c < columns; ++c) {
     const int64_t first = GroupStart(c, width, lanes);
     for (int64_t k = 0; k < rows_; ++k) {
       for (int lane = 0; lane < lanes; ++lane) {
-        twiddles_.SetLane(c * rows_ + k, lane, lanes,
-                          roots((first + lane) * k));
+        table_.SetLane(c * rows_ + k, lane, lanes, roots((first + lane) * k));
       }
     }
   }
@@ -138,20 +164,25 @@ std::vector<Dft::Group> Dft::ListGroups(int64_t lines,
 void Dft::RunStages(const View& in, const Work& work, const View& out) const {
   stages_.Load(in, work);
   if (lanes_ != Lanes::kAlong) return stages_.Store(work, out);
-  kernels_->cross[fold_.lines - 1].stage[out.format](
-      {.span = rows_, .twiddles = twiddles_.data()}, work, out);
+  kernels_->cross(fold_.lines)
+      .stage[out.format]({.span = rows_, .twiddles = table_.data()}, work, out);
 }
 
-// A line that is left over fills both halves.
-void Dft::RunInTwos(const View& in, int64_t lines, std::byte* buffer,
+// Each line that is left over fills all the lanes.
+void Dft::RunShared(const View& in, int64_t lines, std::byte* buffer,
                     const View& out, Prefetch& prefetch) const {
-  if (lines > 1) {
-    RunColumns(InTwos(in, 0, 1), WorkIn(buffer, lines / 2, prefetch),
-               InTwos(out, 0, 1));
+  const int count = fold_.lines;
+  const int64_t rest = lines & (count - 1);
+  if (lines >= count) {
+    RunColumns(
+        Together(in, count),
+        WorkIn(buffer, lines >> std::countr_zero<unsigned>(count), prefetch),
+        Together(out, count));
   }
-  if (lines % 2 != 0) {
-    RunColumns(InTwos(in, lines - 1, 0), WorkIn(buffer, 1, prefetch),
-               InTwos(out, lines - 1, 0));
+  if (rest > 0) {
+    RunColumns(Repeated(in, count, lines - rest),
+               WorkIn(buffer, rest, prefetch),
+               Repeated(out, count, lines - rest));
   }
 }
 
@@ -183,7 +214,7 @@ void Dft::TurnLine(const View& in, int64_t line, std::byte* buffer,
                    Prefetch& prefetch) const {
   const int64_t point = PointBytes(in);
   const int64_t pack = kernels_->pack_bytes();
-  const auto* const twiddles = static_cast<const std::byte*>(twiddles_.data());
+  const auto* const twiddles = static_cast<const std::byte*>(table_.data());
   for (const auto& [column, columns, first] : turning_.down) {
     const Work work = WorkIn(buffer, columns, prefetch);
     stages_.Load(Moved(in, line * in.column + first * point, in.imag,
@@ -236,7 +267,7 @@ int64_t Dft::BufferBytes(int64_t columns) const {
 }
 
 size_t Dft::bytes() const {
-  return stages_.bytes() + twiddles_.bytes() +
+  return stages_.bytes() + table_.bytes() +
          (within_ != nullptr ? within_->bytes() : 0);
 }
 

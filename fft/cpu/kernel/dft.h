@@ -30,7 +30,7 @@ class Dft {
     if (within_ != nullptr) {
       return RunTurned(in, columns, buffer, out, prefetch);
     }
-    if (fold_.lines == 2) return RunInTwos(in, columns, buffer, out, prefetch);
+    if (fold_.lines > 1) return RunShared(in, columns, buffer, out, prefetch);
     const Work work = WorkIn(buffer, columns, prefetch);
     // Two columns across may overlap, so both must be loaded before either is
     // stored.
@@ -68,19 +68,23 @@ class Dft {
   Dft() = default;
 
   absl::Status AddCross(const internal::Roots& roots);
+  absl::Status AddMatrix(const internal::Roots& roots);
   absl::Status AddTurn(const internal::Roots& roots);
   std::vector<Group> ListGroups(int64_t lines, int64_t column_bytes) const;
 
+  bool is_matrix() const { return lanes_ == Lanes::kAlong && rows_ == 1; }
+
   Work WorkIn(std::byte* buffer, int64_t columns, Prefetch& prefetch) const {
     Work work = stages_.WorkIn(buffer, columns, prefetch);
-    work.cross_twiddles = twiddles_.data();
+    work.table = table_.data();
+    if (is_matrix()) work.extent.packs = length_;
     return work;
   }
 
   void RunColumns(const View& in, const Work& work, const View& out) const {
     const WholeDft whole = whole_[in.format];
     if (whole != nullptr &&
-        (lanes_ == Lanes::kAcross || in.format == out.format)) {
+        (in.format == out.format || lanes_ == Lanes::kAcross || is_matrix())) {
       whole(in, work, out);
     } else {
       RunStages(in, work, out);
@@ -88,7 +92,7 @@ class Dft {
   }
 
   void RunStages(const View& in, const Work& work, const View& out) const;
-  void RunInTwos(const View& in, int64_t lines, std::byte* buffer,
+  void RunShared(const View& in, int64_t lines, std::byte* buffer,
                  const View& out, Prefetch& prefetch) const;
   void RunTurned(const View& in, int64_t lines, std::byte* buffer,
                  const View& out, Prefetch& prefetch) const;
@@ -107,7 +111,8 @@ class Dft {
   int64_t rows_ = 1;  // The packs of a column.
   StageList stages_;  // Down the rows.
   ByFormat<WholeDft> whole_;
-  internal::HostTable twiddles_;  // Of the cross stage or the turn.
+  // The twiddles of the cross stage or the turn, or else the matrix.
+  internal::HostTable table_;
 
   // Only for a line that is turned.
   std::unique_ptr<const Dft> within_;

@@ -1,6 +1,7 @@
 #ifndef NDFFT_FFT_CPU_KERNEL_FOLD_H_
 #define NDFFT_FFT_CPU_KERNEL_FOLD_H_
 
+#include <algorithm>
 #include <cstdint>
 
 #include "ndfft/fft/cpu/kernel/kernels.h"
@@ -12,25 +13,28 @@ namespace ndfft::cpu {
 // twiddles and a transposition; and one within the rows.
 //
 // If a row just fills the line's lanes, the last three steps are one, the cross
-// stage. Any other row is turned through a second buffer.
+// stage. Any other row is turned through a second buffer. A short line may also
+// stay one row, which is multiplied by its matrix.
 struct Fold {
   int64_t width = 1;  // The points of a row.
-  int lines = 1;      // Those that share the lanes: 1 or 2.
+  int lines = 1;      // Those that share the lanes: 1, 2 or 4.
 
   bool Crosses(const Kernels& kernels) const {
     return width * lines == kernels.lanes;
   }
 };
 
-// The kernels that do a whole DFT in registers, by the input's format.
+// The kernels that do a whole DFT with no buffer, by the input's format.
 inline ByFormat<WholeDft> WholeDfts(const Kernels& kernels, Lanes lanes,
                                     int64_t length, Fold fold = {}) {
   const int64_t packs = length / fold.width;
   if (packs > kLargestRadix) return {};
   if (lanes == Lanes::kAcross) return kernels.radices[packs].across;
   if (lanes == Lanes::kRows) return kernels.radices[packs].rows;
-  return fold.Crosses(kernels) ? kernels.cross[fold.lines - 1].whole[packs]
-                               : ByFormat<WholeDft>{};
+  if (fold.Crosses(kernels)) return kernels.cross(fold.lines).whole[packs];
+  ByFormat<WholeDft> whole;
+  if (packs == 1) std::ranges::fill(whole.values, kernels.matrix);
+  return whole;
 }
 
 }  // namespace ndfft::cpu

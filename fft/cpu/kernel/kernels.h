@@ -10,11 +10,13 @@
 #define NDFFT_FFT_CPU_KERNEL_KERNELS_H_
 
 #include <array>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
 
 #include "absl/types/span.h"
+#include "ndfft/fft/cpu/kernel/prefetch.h"
 #include "ndfft/fft/ir/element.h"
 #include "ndfft/fft/math/complex.h"
 
@@ -55,6 +57,7 @@ struct View {
   int64_t column = 0;  // From one column to the next.
   Format format = Format::kSplit;
   bool conjugate = false;  // When read, and when written.
+  bool shared = false;     // Factors only: a pack is one value for all lanes.
   double scale = 1;        // When written.
 
   View At(std::byte* address) const {
@@ -75,6 +78,14 @@ struct Extent {
   int64_t columns = 1;
 };
 
+// How many packs a product covers. Along a line, the last pack starts `overlap`
+// points early, so that it ends with the line.
+struct ProductExtent {
+  int64_t packs = 1;
+  int64_t columns = 1;
+  int64_t overlap = 0;
+};
+
 // One stage of a DFT by decimation in time. It joins DFTs of `span` packs into
 // ones that are `radix` times as long.
 struct Stage {
@@ -82,21 +93,6 @@ struct Stage {
   int64_t span = 1;
   const void* twiddles = nullptr;
   const void* matrix = nullptr;  // Only for a large prime.
-};
-
-// Cache lines that are yet to be prefetched.
-struct Prefetch {
-  struct Lines {
-    int32_t source;
-    int32_t target;
-  };
-  static constexpr int kRatePacks = 64;
-
-  const Lines* next = nullptr;
-  const Lines* end = nullptr;
-  uintptr_t source = 0;
-  uintptr_t target = 0;
-  int rate = 0;  // The entries to take while a stage does kRatePacks packs.
 };
 
 // The buffer in which the stages work in place.
@@ -107,7 +103,7 @@ struct Work {
   const int32_t* places = nullptr;  // The offset of each pack in its column.
   const int32_t* order = nullptr;   // The same for each first butterfly.
   Prefetch* prefetch = nullptr;
-  const void* cross_twiddles = nullptr;  // For a whole DFT along lines.
+  const void* table = nullptr;  // For a whole DFT along lines.
 };
 
 using StoringStage = void (*)(const Stage& stage, const Work& work,
@@ -130,7 +126,8 @@ inline constexpr int kLargestRadix = 16;
 
 // For lines whose rows (see fold.h) are as wide as their share of the lanes.
 struct CrossKernels {
-  // The last stage: a DFT over that share, whose twiddles are packs.
+  // The last stage: a DFT over that share, whose twiddles are packs. May be
+  // null if lines share the lanes.
   ByFormat<StoringStage> stage = {};
   // By the count of rows and the format of both ends; may be null.
   std::array<ByFormat<WholeDft>, kLargestRadix + 1> whole = {};
@@ -142,6 +139,12 @@ struct CrossKernels {
 // by j, and then by k. The last group is filled up with further values of k.
 inline constexpr int kLargestPrime = 199;
 inline constexpr int kMatrixGroup = 3;
+
+// A line of up to this many points can be multiplied by its matrix, with the
+// bins along the lanes. That takes no passes, and any length of at least twice
+// the lanes. The table has a pack for each j from 1 to h = length / 2, for each
+// group of bins from 1 to h. The last group may overlap the one before.
+inline constexpr int kLongestMatrixLine = 128;
 
 // The factors exp(-2 pi i k phase / n) for pack k of each column.
 struct Twiddles {
@@ -193,7 +196,8 @@ enum class Unit {
   kWoven,
   kBroadcast,  // Loads only: one real for all lanes.
 };
-using Mover = void (*)(const Grid& grid, std::byte* memory, std::byte* buffer);
+using Mover = void (*)(const Grid& grid, std::byte* memory, std::byte* buffer,
+                       Prefetch& prefetch);
 using Movers = EnumArray<Unit, Unit::kBroadcast, Mover>;
 
 struct Kernels {
@@ -210,9 +214,13 @@ struct Kernels {
   // The middle stage for any larger prime.
   void (*prime)(const Stage& stage, const Work& work) = nullptr;
 
-  // For one line in the lanes, and for two. The second may be null, and takes
-  // no split values.
-  std::array<CrossKernels, 2> cross = {};
+  // For 1, 2 and 4 lines in the lanes. Several take no split values.
+  std::array<CrossKernels, 3> crosses = {};
+  const CrossKernels& cross(int lines) const {
+    return crosses[std::countr_zero<unsigned>(lines)];
+  }
+  // For any formats. `work.extent.packs` is the length.
+  WholeDft matrix = nullptr;
   // Multiplies the packs of `work` by as many twiddles, and transposes them: a
   // lane becomes a pack of `out`, and the packs become its columns' lanes. If
   // the lanes do not divide them, the last column overlaps the one before.
@@ -237,17 +245,19 @@ struct Kernels {
   // precision and not conjugated. Neither step scales, so bins come out
   // doubled.
   using Pairing = void (*)(const View& in, const void* roots, Extent extent,
-                           const View& out);
+                           const View& out, Prefetch& prefetch);
   EnumArray<Lanes, Lanes::kAlong, Pairing> unpack = {};
   EnumArray<Lanes, Lanes::kAlong, Pairing> pack = {};
 
   // These three may work in place.
-  void (*multiply)(const View& a, const View& b, Extent extent,
-                   const View& out) = nullptr;
-  void (*twiddle)(const View& in, const Twiddles& twiddles, Extent extent,
-                  const View& out) = nullptr;
+  void (*multiply)(const View& x, const View& factor,
+                   const ProductExtent& extent, const View& out,
+                   Prefetch& prefetch) = nullptr;
   // Multiplies each real of `x` by the one in its place in `window`.
-  void (*taper)(const View& x, const View& window, Extent extent) = nullptr;
+  void (*taper)(const View& x, const View& window, const ProductExtent& extent,
+                const View& out, Prefetch& prefetch) = nullptr;
+  void (*twiddle)(const View& in, const Twiddles& twiddles, Extent extent,
+                  const View& out, Prefetch& prefetch) = nullptr;
 
   // By the Precision of the memory.
   EnumArray<internal::Precision, internal::Precision::kU16, Movers> loads = {};

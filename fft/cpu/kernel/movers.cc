@@ -22,13 +22,15 @@ class UnitMover {
  public:
   template <Unit kUnit>
   static void Move(const Grid& units, std::byte* memory_base,
-                   std::byte* buffer_base) {
+                   std::byte* buffer_base, Prefetch& prefetch) {
+    Prefetcher prefetcher(prefetch, VectorsIn(kUnit));
     Grid grid = units;
     const T sign = grid.negate ? -1 : 1;
     for (int64_t i = 0; i < grid.outer.count; ++i) {
       std::byte* memory = memory_base + grid.memory + i * grid.outer.memory;
       std::byte* buffer = buffer_base + grid.buffer + i * grid.outer.buffer;
       for (int64_t j = 0; j < grid.inner.count; ++j) {
+        if constexpr (VectorsIn(kUnit) > 0) prefetcher.Step();
         MoveUnit<kUnit>(grid, sign, memory, buffer);
         memory += grid.inner.memory;
         buffer += grid.inner.buffer;
@@ -42,6 +44,25 @@ class UnitMover {
   using One = hn::CappedTag<T, 1>;
   static constexpr bool kHasWords =
       std::is_same_v<Stored, hwy::bfloat16_t> && kHasHalfFormats<T>;
+
+  static constexpr int VectorsIn(Unit unit) {
+    switch (unit) {
+      case Unit::kReal:
+      case Unit::kComplex:
+      case Unit::kBroadcast:
+        return 0;
+      case Unit::kVector:
+      case Unit::kSpreadVector:
+      case Unit::kReversedVector:
+        return 1;
+      case Unit::kStrip:
+        return kStripLanes<T>;
+      case Unit::kSquare:
+        return kLanes<T>;
+      default:
+        return 2;
+    }
+  }
 
   template <Unit kUnit>
   static HWY_INLINE void MoveUnit(const Grid& grid, T sign, std::byte* memory,
@@ -72,7 +93,7 @@ class UnitMover {
       const T value = hn::GetLane(Load(One(), memory));
       StoreVector<T>(hn::Set(Tag<T>(), sign * value), buffer);
     } else {
-      MovePack<kUnit == Unit::kReversedPack>(sign, memory, buffer);
+      MovePack<kUnit == Unit::kReversedPack>(grid, sign, memory, buffer);
     }
   }
 
@@ -103,14 +124,14 @@ class UnitMover {
   }
 
   template <bool kReversed>
-  static HWY_INLINE void MovePack(T sign, std::byte* memory,
+  static HWY_INLINE void MovePack(const Grid& grid, T sign, std::byte* memory,
                                   std::byte* buffer) {
-    Pack<T> z =
-        kLoad ? LoadInterleaved<T, Stored>(memory) : LoadSplit<T>(buffer);
+    Pack<T> z = kLoad ? LoadInterleaved<T, Stored>(memory)
+                      : LoadSplit<T>(buffer, grid.buffer_step);
     z.im *= sign;
     if constexpr (kReversed) z = Reversed<T>(z);
     if constexpr (kLoad) {
-      StoreSplit<T>(z, buffer);
+      StoreSplit<T>(z, buffer, grid.buffer_step);
     } else {
       StoreInterleaved<T, Stored>(z, memory);
     }

@@ -270,15 +270,18 @@ HWY_INLINE Pack<float> FromBF16Words(Vector<float> words) {
           hn::BitCast(d, bits & hn::Set(Tag<uint32_t>(), 0xffff0000)).raw};
 }
 
-template <typename T, typename Stored>
+// Each half of the values lies in kPieces pieces, and all are evenly spaced.
+template <typename T, typename Stored, int kPieces = 1>
 HWY_INLINE Pack<T> LoadInterleaved(const std::byte* from,
                                    int64_t half = kLanes<T> * sizeof(Stored)) {
-  const Tag<T> d;
+  const int64_t step = half / kPieces;
   if constexpr (std::is_same_v<Stored, hwy::bfloat16_t> && sizeof(T) == 4) {
-    return FromBF16Words(LoadPieces<2>(d, from, half));
+    return FromBF16Words(LoadPieces<2 * kPieces>(Tag<T>(), from, step));
   } else {
-    return Deinterleave<T>(Widen<Stored>(d, from),
-                           Widen<Stored>(d, from + half));
+    const hn::Rebind<Stored, Tag<T>> d;
+    return Deinterleave<T>(
+        Converted<T>(LoadPieces<kPieces>(d, from, step)),
+        Converted<T>(LoadPieces<kPieces>(d, from + half, step)));
   }
 }
 
@@ -300,17 +303,18 @@ HWY_INLINE Vector<float> ToBF16Words(const Pack<float>& z) {
                      hn::OddEven(hn::BitCast(d, im), hn::BitCast(d, re)));
 }
 
-template <typename T, typename Stored>
+template <typename T, typename Stored, int kPieces = 1>
 HWY_INLINE void StoreInterleaved(const Pack<T>& z, std::byte* to,
                                  int64_t half = kLanes<T> * sizeof(Stored)) {
+  const int64_t step = half / kPieces;
   if constexpr (std::is_same_v<Stored, hwy::bfloat16_t> && sizeof(T) == 4) {
-    StorePieces<2>(ToBF16Words(z), to, half);
+    StorePieces<2 * kPieces>(ToBF16Words(z), to, step);
   } else {
     Vector<T> low;
     Vector<T> high;
     Interleave<T>(Vector<T>{z.re}, Vector<T>{z.im}, low, high);
-    Narrow<Stored>(low, to);
-    Narrow<Stored>(high, to + half);
+    StorePieces<kPieces>(Converted<Stored>(low), to, step);
+    StorePieces<kPieces>(Converted<Stored>(high), to + half, step);
   }
 }
 
@@ -319,7 +323,7 @@ template <typename T>
 inline constexpr bool kHasHalfFormats = sizeof(T) == 4 && kVectorBytes > 16;
 
 // Reads the packs of a view. Where `format` is a constant, so is the path.
-template <typename T>
+template <typename T, int kPieces = 1>
 class Reader {
  public:
   HWY_INLINE Reader(const View& view, Format format)
@@ -348,13 +352,13 @@ class Reader {
     if (format_ == Format::kSplit) return LoadSplit<T>(from, imag_);
     if constexpr (kHasHalfFormats<T>) {
       if (format_ == Format::kF16) {
-        return LoadInterleaved<T, hwy::float16_t>(from, imag_);
+        return LoadInterleaved<T, hwy::float16_t, kPieces>(from, imag_);
       }
       if (format_ == Format::kBF16) {
-        return LoadInterleaved<T, hwy::bfloat16_t>(from, imag_);
+        return LoadInterleaved<T, hwy::bfloat16_t, kPieces>(from, imag_);
       }
     }
-    return LoadInterleaved<T, T>(from, imag_);
+    return LoadInterleaved<T, T, kPieces>(from, imag_);
   }
 
  private:
@@ -364,7 +368,7 @@ class Reader {
 };
 
 // Writes the packs of a view, likewise.
-template <typename T>
+template <typename T, int kPieces = 1>
 class Writer {
  public:
   HWY_INLINE Writer(const View& view, Format format)
@@ -394,13 +398,13 @@ class Writer {
     if (format_ == Format::kSplit) return StoreSplit<T>(z, to, imag_);
     if constexpr (kHasHalfFormats<T>) {
       if (format_ == Format::kF16) {
-        return StoreInterleaved<T, hwy::float16_t>(z, to, imag_);
+        return StoreInterleaved<T, hwy::float16_t, kPieces>(z, to, imag_);
       }
       if (format_ == Format::kBF16) {
-        return StoreInterleaved<T, hwy::bfloat16_t>(z, to, imag_);
+        return StoreInterleaved<T, hwy::bfloat16_t, kPieces>(z, to, imag_);
       }
     }
-    StoreInterleaved<T, T>(z, to, imag_);
+    StoreInterleaved<T, T, kPieces>(z, to, imag_);
   }
 
  private:

@@ -38,35 +38,9 @@ class Cursor {
   int64_t step_;
 };
 
-// Takes the share of a prefetch list that falls to each butterfly.
-class Prefetcher {
- public:
-  HWY_INLINE Prefetcher(const Work& work, int radix)
-      : list_(*work.prefetch),
-        next_(list_.next),
-        count_((list_.rate * radix + Prefetch::kRatePacks - 1) /
-               Prefetch::kRatePacks) {}
-  HWY_INLINE ~Prefetcher() { list_.next = next_; }
-
-  HWY_INLINE void Step() {
-    if (next_ == list_.end) return;
-    const Prefetch::Lines* const stop =
-        next_ + HWY_MIN(count_, list_.end - next_);
-    do {
-      // NOLINTBEGIN(performance-no-int-to-ptr): they may lie outside any array.
-      __builtin_prefetch(reinterpret_cast<void*>(list_.source + next_->source),
-                         0, 2);
-      __builtin_prefetch(reinterpret_cast<void*>(list_.target + next_->target),
-                         0, 2);
-      // NOLINTEND(performance-no-int-to-ptr)
-    } while (++next_ != stop);
-  }
-
- private:
-  Prefetch& list_;
-  const Prefetch::Lines* next_;
-  int64_t count_;
-};
+HWY_INLINE Prefetcher PrefetcherFor(const Work& work, int step_packs) {
+  return {*work.prefetch, 2 * step_packs};
+}
 
 template <typename T, int kSide>
 HWY_INLINE void TransposePacks(Pack<T>* x) {

@@ -24,7 +24,7 @@ namespace {
 
 template <typename T, int kRadix, Format kFormat>
 void FirstStage(const View& in, const Work& work) {
-  Prefetcher prefetcher(work, kRadix);
+  Prefetcher prefetcher = PrefetcherFor(work, kRadix);
   const Reader<T> read(in, kFormat);
   const View source = in;
   const Work target = work;
@@ -61,7 +61,7 @@ HWY_INLINE void TwiddledButterfly(Cursor inputs, const Complex<T>* twiddles,
 // Works on the first column only.
 template <typename T, int kRadix>
 void MiddleStage(const Stage& stage, const Work& work) {
-  Prefetcher prefetcher(work, kRadix);
+  Prefetcher prefetcher = PrefetcherFor(work, kRadix);
   const auto* const table = static_cast<const Complex<T>*>(stage.twiddles);
   const Work buffer = work;
   const int64_t span = stage.span;
@@ -134,7 +134,7 @@ HWY_INLINE void PrimeButterfly(const Stage& stage, const Complex<T>* twiddles,
 // As MiddleStage.
 template <typename T>
 void PrimeStage(const Stage& stage, const Work& work) {
-  Prefetcher prefetcher(work, 2 * kMatrixGroup);
+  Prefetcher prefetcher = PrefetcherFor(work, 2 * kMatrixGroup);
   const auto* const table = static_cast<const Complex<T>*>(stage.twiddles);
   const int64_t span = stage.span;
   for (int64_t group = 0; group < work.extent.packs;
@@ -149,7 +149,7 @@ void PrimeStage(const Stage& stage, const Work& work) {
 
 template <typename T, int kRadix, Format kFormat>
 void LastStage(const Stage& stage, const Work& work, const View& out) {
-  Prefetcher prefetcher(work, kRadix);
+  Prefetcher prefetcher = PrefetcherFor(work, kRadix);
   const Writer<T> write(out, kFormat);
   const auto* const table = static_cast<const Complex<T>*>(stage.twiddles);
   const Work source = work;
@@ -174,7 +174,7 @@ void LastStage(const Stage& stage, const Work& work, const View& out) {
 // If kSide does not divide the span, the last square overlaps the one before.
 template <typename T, int kSide, Format kFormat>
 void CrossStage(const Stage& stage, const Work& work, const View& out) {
-  Prefetcher prefetcher(work, kSide);
+  Prefetcher prefetcher = PrefetcherFor(work, kSide);
   const Writer<T> write(out, kFormat);
   const Work source = work;
   const View target = out;
@@ -221,7 +221,7 @@ HWY_INLINE void TurnPacks(const std::byte* column, const int32_t* places,
 template <typename T>
 void Turn(const Work& work, const std::byte* twiddles, const View& out) {
   constexpr int kSide = HWY_MAX(kLanes<T> / 2, kStripLanes<T>);
-  Prefetcher prefetcher(work, kLanes<T>);
+  Prefetcher prefetcher = PrefetcherFor(work, kLanes<T>);
   const Work source = work;
   const View target = out;
   const int64_t packs = source.extent.packs;
@@ -251,13 +251,13 @@ void AddRadices(Kernels& kernels) {
 
 template <typename T, Format kFormat>
 void AddFormat(Kernels& kernels) {
-  kernels.cross[0].stage[kFormat] = CrossStage<T, kLanes<T>, kFormat>;
+  kernels.crosses[0].stage[kFormat] = CrossStage<T, kLanes<T>, kFormat>;
   AddRadices<T, kFormat, 1, 2, 3, 4, 5, 7, 8, 11, 13>(kernels);
   // The baseline is seldom used, and not worth the time to compile these.
   if constexpr (kVectorBytes > 16) {
     AddRadices<T, kFormat, 6, 9, 10, 12, 16>(kernels);
     if constexpr (kFormat != Format::kSplit) {
-      kernels.cross[1].stage[kFormat] = CrossStage<T, kLanes<T> / 2, kFormat>;
+      kernels.crosses[1].stage[kFormat] = CrossStage<T, kLanes<T> / 2, kFormat>;
     }
   }
 }

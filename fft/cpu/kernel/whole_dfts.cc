@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <type_traits>
+#include <utility>
 
 #include "ndfft/fft/cpu/kernel/kernels.h"
 #include "ndfft/fft/math/butterfly.h"
@@ -21,7 +22,7 @@ namespace {
 
 template <typename T, int kLength>
 void WholeAcross(const View& in, const Work& work, const View& out) {
-  Prefetcher prefetcher(work, kLength);
+  Prefetcher prefetcher = PrefetcherFor(work, kLength);
   const View source = in;
   const View target = out;
   const Reader<T> read(source);
@@ -51,14 +52,15 @@ void WholeAcross(const View& in, const Work& work, const View& out) {
 // As the first stage and the cross stage.
 template <typename T, int kSide, int kPacks, Format kFormat>
 void WholeAlong(const View& in, const Work& work, const View& out) {
-  constexpr int64_t kNext =
-      kSide * sizeof(T) * (kFormat == Format::kInterleaved ? 2 : 1);
-  Prefetcher prefetcher(work, kPacks);
-  const Reader<T> read(in, kFormat);
-  const Writer<T> write(out, kFormat);
+  constexpr int64_t kPoint =
+      sizeof(T) * (kFormat == Format::kInterleaved ? 2 : 1);
+  constexpr int kPieces = HWY_MAX(1, kLanes<T> / kSide / 2);
+  Prefetcher prefetcher = PrefetcherFor(work, kPacks);
+  const Reader<T, kPieces> read(in, kFormat);
+  const Writer<T, kPieces> write(out, kFormat);
   const View source = in;
   const View target = out;
-  const auto* const table = static_cast<const std::byte*>(work.cross_twiddles);
+  const auto* const table = static_cast<const std::byte*>(work.table);
   const int64_t columns = work.extent.columns;
   for (int64_t c = 0; c < columns; ++c) {
     prefetcher.Step();
@@ -66,14 +68,17 @@ void WholeAlong(const View& in, const Work& work, const View& out) {
     std::byte* const to = target.data + c * target.column;
     Pack<T> x[kPacks];
     NDFFT_UNROLLED for (int i = 0; i < kPacks; ++i) {
-      x[i] = read(from + i * kNext);
+      x[i] = read(from + i * (kSide * kPoint));
     }
     Butterfly<kPacks, T>(x);
-    NDFFT_UNROLLED for (int64_t square = 0; square < kPacks / kSide; ++square) {
-      Pack<T>* const y = x + square * kSide;
-      CrossButterfly<T, kSide>(y, table + square * (kSide - 1) * kPackBytes);
+    NDFFT_UNROLLED for (int start = 0; start < kPacks; start += kSide) {
+      const int j = HWY_MIN(start, kPacks - kSide);
+      Pack<T> y[kSide];
+      NDFFT_UNROLLED for (int i = 0; i < kSide; ++i) y[i] = x[j + i];
+      CrossButterfly<T, kSide>(
+          y, table + kPackBytes * (kSide - 1) * (start / kSide));
       NDFFT_UNROLLED for (int i = 0; i < kSide; ++i) {
-        write(y[i], to + (i * kPacks / kSide + square) * kNext);
+        write(y[i], to + (i * kPacks + j) * kPoint);
       }
     }
   }
@@ -133,7 +138,7 @@ void WholeRows(const View& in, const Work& work, const View& out) {
                                        kLength >= StripOfWords::kPoints,
                                    StripOfWords, StripOfReals<T, Stored>>;
   constexpr int64_t kPointBytes = 2 * sizeof(Stored);
-  Prefetcher prefetcher(work, kLength * kLanes<T>);
+  Prefetcher prefetcher = PrefetcherFor(work, kLength * kLanes<T>);
   const Reader<T> read(in);
   const Writer<T> write(out);
   const View source = in;
@@ -162,19 +167,150 @@ void WholeRows(const View& in, const Work& work, const View& out) {
   }
 }
 
-template <typename T, int kSide, int kMostPacks, Format kFormat>
+// Multiplies lines by their matrix. Points j and n - j share their products,
+// and so do bins k and n - k.
+template <typename T>
+class MatrixLine {
+ public:
+  HWY_INLINE MatrixLine(const View& in, int64_t length, const View& out)
+      : read_(in),
+        write_(out),
+        in_point_(in.next / kLanes<T>),
+        out_point_(out.next / kLanes<T>),
+        length_(length),
+        half_(length / 2) {}
+
+  HWY_INLINE void Run(const std::byte* from, const std::byte* matrix,
+                      std::byte* to) {
+    const Pack<T> first = Fold(from);
+    // The other bins overwrite all lanes but the first.
+    write_(first + Total(), to);
+    int64_t k = 1;
+    for (; k + kLanes<T> <= half_; k += 2 * kLanes<T>) {
+      Multiply<2>(first, matrix, k, to);
+    }
+    if (k <= half_) Multiply<1>(first, matrix, k, to);
+  }
+
+ private:
+  static constexpr int kPlane = kLongestMatrixLine / 2;
+
+  // Where the pack that should start at point or bin `j` does.
+  HWY_INLINE int64_t Start(int64_t j) const {
+    return HWY_MIN(j, half_ + 1 - kLanes<T>);
+  }
+  HWY_INLINE int64_t Mirror(int64_t j) const {
+    return length_ + 1 - kLanes<T> - j;
+  }
+
+  // Returns point 0, in all lanes.
+  HWY_INLINE Pack<T> Fold(const std::byte* from) {
+    for (int64_t start = 1; start <= half_; start += kLanes<T>) {
+      const int64_t j = Start(start);
+      const Pack<T> low = read_(from + j * in_point_);
+      const Pack<T> high = Reversed<T>(read_(from + Mirror(j) * in_point_));
+      Keep(low + high, sums_[0] + j - 1);
+      Keep(low - high, differences_[0] + j - 1);
+    }
+    if (length_ % 2 == 0) {  // That point is its own mirror image.
+      for (T* plane : sums_) plane[half_ - 1] /= 2;
+    }
+    const Pack<T> z = read_(from);
+    return {hn::BroadcastLane<0>(Vector<T>{z.re}).raw,
+            hn::BroadcastLane<0>(Vector<T>{z.im}).raw};
+  }
+
+  static HWY_INLINE void Keep(const Pack<T>& z, T* to) {
+    StoreSplit<T>(z, reinterpret_cast<std::byte*>(to), kPlane * sizeof(T));
+  }
+
+  HWY_INLINE Pack<T> Total() const {
+    Complex<T> even = {};
+    Complex<T> odd = {};
+    for (int64_t j = 0; j < half_; ++j) {
+      even = std::exchange(odd, even + Complex<T>{sums_[0][j], sums_[1][j]});
+    }
+    return {hn::Set(Tag<T>(), even.re + odd.re).raw,
+            hn::Set(Tag<T>(), even.im + odd.im).raw};
+  }
+
+  // Stores kGroups packs of bins from `k` on, and their mirror images.
+  template <int kGroups>
+  HWY_INLINE void Multiply(const Pack<T>& first, const std::byte* matrix,
+                           int64_t k, std::byte* to) const {
+    Pack<T> even[kGroups];
+    Pack<T> odd[kGroups] = {};
+    NDFFT_UNROLLED for (Pack<T>& sum : even) sum = first;
+    matrix += k / kLanes<T> * half_ * kPackBytes;
+    for (int64_t j = 0; j < half_; ++j) {
+      NDFFT_UNROLLED for (int g = 0; g < kGroups; ++g) {
+        const Pack<T> root =
+            LoadSplit<T>(matrix + (g * half_ + j) * kPackBytes);
+        even[g] =
+            even[g] + Pack<T>{root.re * sums_[0][j], root.re * sums_[1][j]};
+        odd[g] = odd[g] + Pack<T>{root.im * differences_[0][j],
+                                  root.im * differences_[1][j]};
+      }
+    }
+    NDFFT_UNROLLED for (int g = 0; g < kGroups; ++g) {
+      const int64_t bin = Start(k + g * kLanes<T>);
+      write_(Reversed<T>(even[g] + TimesMinusI(odd[g])),
+             to + Mirror(bin) * out_point_);
+      write_(even[g] - TimesMinusI(odd[g]), to + bin * out_point_);
+    }
+  }
+
+  Reader<T> read_;
+  Writer<T> write_;
+  int64_t in_point_;
+  int64_t out_point_;
+  int64_t length_;
+  int64_t half_;
+  T sums_[2][kPlane];
+  T differences_[2][kPlane];
+};
+
+template <typename T>
+void ByMatrix(const View& in, const Work& work, const View& out) {
+  const auto [length, lines] = work.extent;
+  Prefetcher prefetcher =
+      PrefetcherFor(work, static_cast<int>(length / kLanes<T>) + 1);
+  MatrixLine<T> line(in, length, out);
+  for (int64_t i = 0; i < lines; ++i) {
+    prefetcher.Step();
+    line.Run(in.data + i * in.column, static_cast<const std::byte*>(work.table),
+             out.data + i * out.column);
+  }
+}
+
+// The most packs that are worth keeping in registers.
+constexpr int kMostPacks = kVectorBytes > 32 ? 16 : 8;
+
+// Each kernel costs build time, so only the likelier lengths have one.
+template <int kLines, int kSide, Format kFormat>
+constexpr bool IsWorthAKernel(int packs) {
+  const bool spills = kLines == 1 && kVectorBytes == 32;
+  if (packs % kSide == 0) return packs <= kMostPacks || spills;
+  return packs <= kMostPacks && packs != 11 && packs != 13 && kSide >= 4 &&
+         kFormat == Format::kInterleaved && kVectorBytes > 16;
+}
+
+template <typename T, int kLines, Format kFormat>
 void AddAlong(CrossKernels& kernels) {
-  internal::Unroll<kMostPacks / kSide, 1>([&](auto squares) {
-    constexpr int kPacks = squares.value * kSide;
-    kernels.whole[kPacks][kFormat] = WholeAlong<T, kSide, kPacks, kFormat>;
+  constexpr int kSide = kLanes<T> / kLines;
+  internal::Unroll<kLargestRadix - kSide + 1, kSide>([&](auto packs) {
+    if constexpr (IsWorthAKernel<kLines, kSide, kFormat>(packs.value)) {
+      kernels.whole[packs][kFormat] =
+          WholeAlong<T, kSide, packs.value, kFormat>;
+    }
   });
 }
 
 template <typename T, typename Stored, Format kFormat>
 void AddFormat(Kernels& kernels) {
-  constexpr bool kWide = kVectorBytes > 16;
-  AddAlong<T, kLanes<T>, kWide ? 16 : 8, kFormat>(kernels.cross[0]);
-  if constexpr (kWide) AddAlong<T, kLanes<T> / 2, 8, kFormat>(kernels.cross[1]);
+  AddAlong<T, 1, kFormat>(kernels.crosses[0]);
+  if constexpr (kVectorBytes > 16) AddAlong<T, 2, kFormat>(kernels.crosses[1]);
+  if constexpr (kLanes<T> == 16) AddAlong<T, 4, kFormat>(kernels.crosses[2]);
   // Wider vectors gain nothing, as every strip takes a load and a store.
   if constexpr (kVectorBytes == 32) {
     internal::Unroll<kLargestRadix - 1, 2>([&](auto length) {
@@ -186,8 +322,8 @@ void AddFormat(Kernels& kernels) {
 
 template <typename T>
 void AddWholeDftsOf(Kernels& kernels) {
-  constexpr int kLongestAcross = 8;
-  internal::Unroll<kLongestAcross, 1>([&](auto length) {
+  kernels.matrix = ByMatrix<T>;
+  internal::Unroll<kMostPacks, 1>([&](auto length) {
     for (auto& kernel : kernels.radices[length].across.values) {
       kernel = WholeAcross<T, length.value>;
     }

@@ -53,6 +53,7 @@ double ItemsPerCacheLine(const internal::Pass& pass) {
 // few lines are there to fill the lanes. Bluestein's algorithm does not.
 bool CpuChip::IsSmooth(const Lines& lines) const {
   if (!internal::IsSmooth(lines.length, kLargestPrime)) return false;
+  if (lines.length <= kLongestMatrixLine) return true;
   const int64_t lanes = kernels_[0].lanes;
   int64_t cost = 0;
   for (const int prime : LargePrimes(lines.length)) {

@@ -73,19 +73,37 @@ bool FitsRows(const Kernels& kernels, const Sweep& sweep) {
          source.stride == 1 && target.stride == 1;
 }
 
-// Whether two lines can share the lanes. Their values must reach the DFT
+// The kernels with no buffer convert both ends or neither.
+bool HasWholeDft(const Kernels& kernels, const Sweep& sweep, Fold fold) {
+  const auto format = [&](const Port& port) {
+    return kernels.InterleavedFormat(port.memory.element.precision)
+        .value_or(Format::kInterleaved);
+  };
+  const Format source = format(sweep.source);
+  return source == format(sweep.target) &&
+         (source == Format::kInterleaved ||
+          (sweep.domain == Domain::kComplex && IsPlain(sweep))) &&
+         WholeDfts(kernels, Lanes::kAlong, DftLength(sweep), fold)[source] !=
+             nullptr;
+}
+
+// Whether several lines can share the lanes. Their values must reach the DFT
 // interleaved.
-bool FitsTwos(const Kernels& kernels, const Sweep& sweep) {
+bool CanShare(const Kernels& kernels, const Sweep& sweep, Fold fold) {
   const auto interleaved = [](const Port& port, bool real) {
     return real ||
            (port.memory.element.parts == internal::Parts::kInterleaved &&
             IsContiguous(port));
   };
   const int64_t length = DftLength(sweep);
-  const int64_t side = kernels.lanes / 2;
-  return kernels.cross[1].stage[Format::kInterleaved] != nullptr &&
-         length % side == 0 && length >= side * side &&
-         length > kernels.lanes && !sweep.filter &&
+  const bool real = sweep.domain != Domain::kComplex;
+  if (fold.width < 2 || length % fold.width != 0 ||
+      length < fold.width * fold.width || (real && length <= kernels.lanes)) {
+    return false;
+  }
+  return (kernels.cross(fold.lines).stage[Format::kInterleaved] != nullptr ||
+          HasWholeDft(kernels, sweep, fold)) &&
+         !sweep.filter &&
          (sweep.domain == Domain::kComplexToReal ||
           interleaved(sweep.source, sweep.real_source())) &&
          (sweep.real_source() ||
@@ -108,8 +126,11 @@ Tiling ChooseTiling(absl::Span<const Kernels> kernels, const Sweep& sweep,
     if (const std::optional<Fold> fold = ChooseFold(candidate, length)) {
       consider(candidate, Lanes::kAlong, 0, *fold);
     }
-    if (FitsTwos(candidate, sweep)) {
-      consider(candidate, Lanes::kAlong, 0, {candidate.lanes / 2, 2});
+    for (const int lines : {2, 4}) {
+      const Fold fold = {candidate.lanes / lines, lines};
+      if (CanShare(candidate, sweep, fold)) {
+        consider(candidate, Lanes::kAlong, 0, fold);
+      }
     }
   }
   if (length > kLongestAcross && best.kernels != nullptr) return best;

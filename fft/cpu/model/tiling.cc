@@ -1,6 +1,7 @@
 #include "ndfft/fft/cpu/model/tiling.h"
 
 #include <algorithm>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <cstdlib>
@@ -75,6 +76,7 @@ Tiling TileLoop(const Kernels& kernels, Lanes lanes, const Sweep& sweep,
   const int64_t plain_columns = (extent - tiling.ragged_lines) / width;
   tiling.columns =
       std::max<int64_t>(1, std::min(TileColumns(sweep, tiling), plain_columns));
+  tiling.full_tiles = plain_columns / tiling.columns;
   tiling.row_tiles =
       (plain_columns + tiling.columns - 1) / tiling.columns + (ragged ? 1 : 0);
   tiling.tiles = Count(tiling.faster) * tiling.row_tiles * Count(tiling.slower);
@@ -83,27 +85,44 @@ Tiling TileLoop(const Kernels& kernels, Lanes lanes, const Sweep& sweep,
 
 // If the lanes do not divide a row of lines, its last two columns overlap. They
 // share a tile, so that both are loaded before either is stored.
-Tile Tiling::TileAt(const internal::Strides& item, int64_t index) const {
-  const int64_t width = column_lines();
-  Tile tile = {.first = item, .spacing = width};
-  index = Advance(tile.first, faster, index);
-  if (index >= row_tiles) {
-    Advance(tile.first, slower, index / row_tiles);
-    index %= row_tiles;
+void TileWalk::Seek() {
+  const Tiling& tiling = tiling_;
+  tile_.first = item_;
+  const int64_t row_index = Advance(tile_.first, tiling.faster, index_);
+  const int64_t row =
+      row_index < tiling.row_tiles ? 0 : row_index / tiling.row_tiles;
+  Advance(tile_.first, tiling.slower, row);
+
+  const int64_t width = tiling.column_lines();
+  const int64_t ragged = tiling.ragged_lines;
+  const int64_t plain = tiling.lines.extent - ragged;
+  const int64_t full = tiling.columns * width;
+  const int64_t place = row_index - row * tiling.row_tiles;
+  const int64_t first = std::min(place * full, plain);
+  Advance(tile_.first, tiling.lines.strides, first);
+  const bool overlaps = first == plain && ragged > width;
+  tile_.lines = first < plain ? std::min(full, plain - first)
+                : overlaps    ? 2 * width
+                              : ragged;
+  tile_.columns =
+      tile_.lines == full
+          ? tiling.columns
+          : std::max<int64_t>(1,
+                              tile_.lines >> std::countr_zero<uint64_t>(width));
+  tile_.spacing = overlaps ? ragged - width : width;
+
+  const auto follow = [&](const internal::Loop& loop, int64_t index) {
+    alike_ = loop.extent - (index < loop.extent ? index : index % loop.extent);
+    step_ = &loop.strides;
+    steps_ = 1;
+  };
+  if (!tiling.faster.empty()) return follow(tiling.faster[0], index_);
+  if (tiling.row_tiles == 1 && !tiling.slower.empty()) {
+    return follow(tiling.slower[0], row);
   }
-  const int64_t plain_lines = lines.extent - ragged_lines;
-  const int64_t tile_lines = columns * width;
-  const int64_t first = std::min(index * tile_lines, plain_lines);
-  Advance(tile.first, lines.strides, first);
-  if (first < plain_lines) {
-    tile.lines = std::min(tile_lines, plain_lines - first);
-    tile.columns = tile.lines == tile_lines ? columns : tile.lines / width;
-  } else if (ragged_lines > width) {
-    tile = {tile.first, 2 * width, 2, ragged_lines - width};
-  } else {
-    tile.lines = ragged_lines;
-  }
-  return tile;
+  alike_ = std::max<int64_t>(1, tiling.full_tiles - place);
+  step_ = &tiling.lines.strides;
+  steps_ = full;
 }
 
 }  // namespace ndfft::cpu

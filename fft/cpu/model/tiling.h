@@ -62,6 +62,7 @@ struct Tiling {
   // The lines of the tile that ends a row, if the lanes do not divide it.
   int64_t ragged_lines = 0;
   int64_t row_tiles = 1;
+  int64_t full_tiles = 1;  // Of those in a row.
   int64_t tiles = 1;
 
   int64_t column_lines() const {
@@ -77,8 +78,36 @@ struct Tiling {
                ? 0
                : WholeCacheLines(most_columns() * Split().column);
   }
+};
 
-  Tile TileAt(const internal::Strides& item, int64_t index) const;
+// Goes through the tiles of one item, from `index` on. Most differ from the one
+// before by one step of the fastest loop, which takes no division to find.
+class TileWalk {
+ public:
+  TileWalk(const Tiling& tiling, const internal::Strides& item, int64_t index)
+      : tiling_(tiling), item_(item), index_(index) {
+    Seek();
+  }
+
+  const Tile& tile() const { return tile_; }
+
+  void Step() {
+    ++index_;
+    if (--alike_ == 0) return Seek();
+    Advance(tile_.first, *step_, steps_);
+  }
+
+ private:
+  void Seek();
+
+  const Tiling& tiling_;
+  const internal::Strides& item_;
+  int64_t index_;
+  Tile tile_;
+  // The tiles of this one's shape from here on, and how they follow each other.
+  int64_t alike_ = 1;
+  const internal::Strides* step_ = nullptr;
+  int64_t steps_ = 1;
 };
 
 // The tiling whose tiles lie along loops[index], with no cycles yet.

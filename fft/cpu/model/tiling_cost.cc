@@ -81,6 +81,11 @@ double ColumnCycles(const Kernels& kernels, int64_t lines, int64_t length) {
 double FoldCycles(const Kernels& kernels, int64_t length, Fold fold) {
   const int64_t width = fold.width;
   const int64_t rows = length / width;
+  if (rows == 1) {
+    const int64_t half = length / 2;
+    return 2 * kCallCycles +
+           2.2 * static_cast<double>(half * CountGroups(half, kernels.lanes));
+  }
   const double down = ColumnCycles(kernels, width, rows);
   if (fold.Crosses(kernels)) {
     return down + kCallCycles +
@@ -103,7 +108,7 @@ double CyclesAlong(const Sweep& sweep, const Tiling& tiling) {
   const int lines = tiling.fold.lines;
   const auto packs = static_cast<double>(tiling.packs);
   double cycles =
-      StaysInRegisters(sweep, tiling)
+      StaysInRegisters(sweep, tiling) && tiling.fold.width != length
           ? kWholeShare * PackCycles(length)
           : FoldCycles(*tiling.kernels, length, tiling.fold) / (packs * lines);
   if (sweep.domain != internal::Domain::kComplex) {
@@ -175,6 +180,10 @@ double SweepCycles(const Sweep& sweep, const Tiling& tiling) {
 std::optional<Fold> ChooseFold(const Kernels& kernels, int64_t length) {
   std::optional<Fold> best;
   double least = HUGE_VAL;
+  if (length / 2 >= kernels.lanes && length <= kLongestMatrixLine) {
+    best = {length};
+    least = FoldCycles(kernels, length, *best);
+  }
   for (int64_t width = 2;
        width <= kWidestFold && width * kernels.lanes <= length; ++width) {
     if (length % width != 0) continue;

@@ -26,11 +26,11 @@ absl::StatusOr<LineDft> LineDft::Create(const Kernels& kernels, Lanes lanes,
   line.unpack_ = kernels.unpack[lanes];
   line.pairs_ =
       SplitView(kernels, lanes, PackCount(kernels, lanes, DftLength(sweep)));
-  // Two lines in the lanes, and a DFT in registers, take no split values.
+  // Several lines in the lanes, and a DFT in registers, take no split values.
   const bool whole = lanes == Lanes::kAlong &&
                      WholeDfts(kernels, lanes, DftLength(sweep),
                                fold)[Format::kInterleaved] != nullptr;
-  if (fold.lines == 2 || whole) {
+  if (fold.lines > 1 || whole) {
     line.pairs_ = {.imag = kernels.vector_bytes(),
                    .next = kernels.pack_bytes(),
                    .column = line.pairs_.column,
@@ -46,12 +46,12 @@ void LineDft::RunReal(Domain domain, const View& in, int64_t columns,
   buffer += PairsBytes(columns);
   const Extent extent = {dft_->length(), columns};
   if (domain == Domain::kComplexToReal) {
-    pack_(in, roots_->data(), extent, pairs);
+    pack_(in, roots_->data(), extent, pairs, prefetch);
     dft_->Run(pairs, columns, buffer, out, prefetch);
   } else {
     pairs.scale = out.scale / 2;
     dft_->Run(in, columns, buffer, pairs, prefetch);
-    unpack_(pairs, roots_->data(), extent, out);
+    unpack_(pairs, roots_->data(), extent, out, prefetch);
   }
 }
 

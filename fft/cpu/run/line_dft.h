@@ -32,7 +32,7 @@ class LineDft {
     }
   }
 
-  int visits() const { return dft_->visits(); }
+  int visits() const { return dft_->visits() + (roots_ != nullptr ? 1 : 0); }
   int64_t BufferBytes(int64_t columns) const {
     return PairsBytes(columns) + dft_->BufferBytes(columns);
   }

@@ -102,6 +102,7 @@ absl::StatusOr<PassRunner> PassRunner::Create(absl::Span<const Kernels> kernels,
         SweepRunner one,
         SweepRunner::Create(sweep, tiling.sweeps[i],
                             {far(sweep.source), far(sweep.target)}));
+    runner.buffer_bytes_ = std::max(runner.buffer_bytes_, one.buffer_bytes());
     runner.sweeps_.push_back(std::move(one));
     runner.item_cycles_ += tiling.sweeps[i].cycles;
   }
@@ -142,9 +143,11 @@ absl::Status PassRunner::RunItems(const Addresses& addresses,
                                   const Strides& turn, int64_t begin,
                                   int64_t end, int threads) const {
   if (begin == end) return absl::OkStatus();
+  // A thread that shares no tiles takes its buffers just once, after the cells.
+  const int64_t all_cells = cell_bytes_ * (std::ssize(sweeps_) - 1);
   NDFFT_ASSIGN_OR_RETURN(
       const ThreadMemory cells,
-      OwnMemory(Use::kCells, cell_bytes_ * (sweeps_.size() - 1)));
+      OwnMemory(Use::kCells, all_cells + (threads == 1 ? buffer_bytes_ : 0)));
   absl::InlinedVector<SweepMemory, 3> memories;
   std::byte* full = nullptr;
   for (const internal::Sweep& sweep : pass_.sweeps) {
@@ -161,7 +164,12 @@ absl::Status PassRunner::RunItems(const Addresses& addresses,
       memory.item =
           std::exchange(memory.next_item, Within(pass_.sweeps[i], next));
       if (index == begin) continue;
-      NDFFT_RETURN_IF_ERROR(RunTiles(sweeps_[i], memory, threads));
+      const SweepRunner& sweep = sweeps_[i];
+      if (threads == 1) {
+        sweep.Run(memory, 0, sweep.tiling().tiles, cells.data() + all_cells);
+      } else {
+        NDFFT_RETURN_IF_ERROR(RunTiles(sweep, memory, threads));
+      }
     }
   }
   return absl::OkStatus();

@@ -49,6 +49,7 @@ class PassRunner {
   int64_t items_ = 1;
   double item_cycles_ = 0;
   int64_t cell_bytes_ = 0;
+  int64_t buffer_bytes_ = 0;  // The most that a sweep takes.
 };
 
 }  // namespace ndfft::cpu

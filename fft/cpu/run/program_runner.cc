@@ -49,12 +49,8 @@ absl::StatusOr<std::unique_ptr<ProgramRunner>> ProgramRunner::Create(
   return runner;
 }
 
-absl::Status ProgramRunner::Run(const internal::Addresses& addresses,
-                                int threads) const {
-  if (tiny_pass_) {
-    tiny_pass_->Run(addresses.input, addresses.output);
-    return absl::OkStatus();
-  }
+absl::Status ProgramRunner::RunTasks(const internal::Addresses& addresses,
+                                     int threads) const {
   return ForEachTurn(
       program_, [&](internal::Task task, const internal::Strides& turn) {
         return task.is_sum ? sums_[task.index].Run(addresses, turn, threads)

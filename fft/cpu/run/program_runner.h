@@ -33,7 +33,11 @@ class ProgramRunner : public internal::Executable {
   static absl::StatusOr<std::unique_ptr<ProgramRunner>> Create(
       absl::Span<const Kernels> kernels, internal::Program program);
 
-  absl::Status Run(const internal::Addresses& addresses, int threads) const;
+  absl::Status Run(const internal::Addresses& addresses, int threads) const {
+    if (!tiny_pass_) return RunTasks(addresses, threads);
+    tiny_pass_->Run(addresses.input, addresses.output);
+    return absl::OkStatus();
+  }
   absl::Status Run(const Stream& stream,
                    const internal::Addresses& addresses) const override {
     return Run(addresses, stream.cpu_threads());
@@ -44,6 +48,9 @@ class ProgramRunner : public internal::Executable {
   std::string Explain() const override;
 
  private:
+  absl::Status RunTasks(const internal::Addresses& addresses,
+                        int threads) const;
+
   internal::Program program_;
   std::vector<PassRunner> passes_;
   std::vector<SumRunner> sums_;

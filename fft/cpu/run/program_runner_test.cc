@@ -347,7 +347,7 @@ TEST_P(TargetTest, FoldsLinesEveryWay) {
     ExpectRight(random_.WholeDft(outline));
   }
   EXPECT_THAT(explained_, ::testing::ContainsRegex(" 1x[0-9]*[13579] along"));
-  if (Target()[0].cross[1].stage[Format::kInterleaved] != nullptr) {
+  if (Target()[0].cross(2).stage[Format::kInterleaved] != nullptr) {
     EXPECT_THAT(explained_,
                 HasSubstr(" 2x" + std::to_string(lanes / 2) + " along"));
   }

@@ -22,12 +22,6 @@ using internal::Port;
 using internal::Strides;
 using internal::Sweep;
 
-// Factors cover only the points that have entries: about half of Bluestein's.
-int64_t HeldPoints(const Port& port, int64_t points) {
-  const int64_t step = port.placement.step;
-  return std::min(points, (PositionLimit(port.placement) + step - 1) / step);
-}
-
 bool ConjugatesResult(const Sweep& sweep) {
   const internal::Gains& gains = sweep.target.gains;
   return gains.chirp || (gains.conjugate && !sweep.real_target());
@@ -42,17 +36,19 @@ std::byte* Data(const Table& table) {
 SweepRunner::SweepRunner(const Sweep& sweep, const Tiling& tiling, LineDft dft)
     : sweep_(sweep),
       tiling_(tiling),
-      source_(tiling, {.port = sweep.source,
-                       .points = sweep.source_points(),
-                       .real = sweep.real_source(),
-                       .buffered = sweep.source_weights.has_value(),
-                       .roles = {&Strides::source, &Strides::source_imag}}),
-      target_(tiling, {.port = sweep.target,
-                       .points = sweep.target_points(),
-                       .stores = true,
-                       .real = sweep.real_target(),
-                       .buffered = sweep.target_weights.has_value(),
-                       .roles = {&Strides::target, &Strides::target_imag}}),
+      source_(tiling,
+              {.port = sweep.source,
+               .points = sweep.source_points(),
+               .real = sweep.real_source(),
+               .weighed = sweep.source_weights || sweep.source.gains.chirp,
+               .roles = {&Strides::source, &Strides::source_imag}}),
+      target_(tiling,
+              {.port = sweep.target,
+               .points = sweep.target_points(),
+               .stores = true,
+               .real = sweep.real_target(),
+               .weighed = sweep.target_weights || sweep.target.gains.chirp,
+               .roles = {&Strides::target, &Strides::target_imag}}),
       dft_(std::move(dft)),
       split_(tiling.Split()),
       pitch_(tiling.buffer_bytes()),
@@ -67,14 +63,26 @@ absl::StatusOr<SweepRunner> SweepRunner::Create(const Sweep& sweep,
   SweepRunner runner(sweep, tiling, std::move(dft));
   NDFFT_RETURN_IF_ERROR(runner.AddFactors());
   NDFFT_RETURN_IF_ERROR(runner.AddTwiddles());
-  const int visits = runner.dft_.visits() * (sweep.filter ? 2 : 1);
-  runner.lookahead_ = Lookahead(sweep, tiling, far, visits);
+  runner.lookahead_ = Lookahead(sweep, tiling, far, runner.Visits());
   return runner;
 }
 
+// How often a pack is likely to pass through a kernel.
+double SweepRunner::Visits() const {
+  const auto products = [](const std::optional<Factor>& chirp,
+                           const std::optional<Factor>& weights) {
+    return (chirp ? 1 : 0) + (weights ? 1 : 0);
+  };
+  return source_.visits() + target_.visits() +
+         source_.held() * products(source_chirp_, source_weights_) +
+         target_.held() * products(target_chirp_, target_weights_) +
+         (filter_ ? 2 * dft_.visits() + 1 : dft_.visits()) +
+         (sweep_.twiddle_length != 0 ? 1 : 0);
+}
+
 absl::Status SweepRunner::AddFactors() {
-  const int64_t loaded = HeldPoints(sweep_.source, sweep_.source_points());
-  const int64_t stored = HeldPoints(sweep_.target, sweep_.target_points());
+  const int64_t loaded = source_.weighed_points();
+  const int64_t stored = target_.weighed_points();
   if (sweep_.source.gains.chirp) {
     NDFFT_ASSIGN_OR_RETURN(source_chirp_, ChirpFactor(sweep_.source, loaded));
   }
@@ -102,15 +110,12 @@ absl::StatusOr<SweepRunner::Factor> SweepRunner::FactorOf(const Port& factor,
                                                           int64_t points,
                                                           bool real) const {
   NDFFT_ASSIGN_OR_RETURN(Table table, SharedEntries(factor.memory));
-  const bool converts =
-      factor.memory.element.precision != tiling_.kernels->precision;
   return Factor{Transfer(tiling_, {.port = factor,
                                    .points = points,
                                    .real = real,
-                                   .whole_packs = true,
-                                   .buffered = real && converts,
+                                   .factor = true,
                                    .roles = {FactorRole(factor)}}),
-                std::move(table), factor.gains.conjugate};
+                std::move(table), factor.gains.conjugate, real};
 }
 
 absl::StatusOr<SweepRunner::Factor> SweepRunner::ChirpFactor(
@@ -122,7 +127,7 @@ absl::StatusOr<SweepRunner::Factor> SweepRunner::ChirpFactor(
                 internal::Whole(port.placement.length)};
   chirp.placement.step = port.placement.step;
   return Factor{
-      Transfer(tiling_, {.port = chirp, .points = points, .whole_packs = true}),
+      Transfer(tiling_, {.port = chirp, .points = points, .factor = true}),
       std::move(table)};
 }
 
@@ -157,7 +162,7 @@ void SweepRunner::Run(const SweepMemory& memory, int64_t begin, int64_t end,
 }
 
 std::optional<DftCall> SweepRunner::AsOneCall() const {
-  const Tile tile = tiling_.TileAt({}, 0);
+  const Tile tile = TileWalk(tiling_, {}, 0).tile();
   std::optional<View> in = source_.DirectView(tile);
   std::optional<View> out = target_.DirectView(tile);
   if (tiling_.tiles != 1 || !IsPlain(sweep_) || !in || !out) {
@@ -169,57 +174,61 @@ std::optional<DftCall> SweepRunner::AsOneCall() const {
   return DftCall{dft_, sweep_.domain, *in, *out, tile.columns};
 }
 
-// Whichever step comes last writes the target's view, with its scale.
+// Whichever step comes last before the factors scales.
 void SweepRunner::RunTile(const SweepMemory& memory, const Tile& tile,
                           const Workspace& space) const {
-  View x = Load(memory, tile, space);
-  Domain domain = sweep_.domain;
-  if (filter_) {
-    x = Filter(x, *filter_, memory, tile, space);
-    if (domain != Domain::kComplex) domain = Domain::kComplexToReal;
-  }
-  View out = target_.Locate(tile, memory.target, space.main);
+  const View x = Load(memory, tile, space);
+  const bool weighed = target_weights_ || target_chirp_;
+  View out = weighed ? target_.Buffered(space.main)
+                     : target_.Locate(tile, memory.target, space.main);
   out.scale = sweep_.scale;
   out.conjugate = ConjugatesResult(sweep_);
-  if (sweep_.twiddle_length == 0) {
-    dft_.Run(domain, x, tile.columns, space.work, out, *space.prefetch);
+  if (filter_) {
+    const bool real = sweep_.domain != Domain::kComplex;
+    Transform(real ? Domain::kComplexToReal : Domain::kComplex,
+              Filter(x, *filter_, memory, tile, space), tile, space, out);
   } else {
-    const View main = split_.At(space.main);
-    dft_.Run(domain, x, tile.columns, space.work, main, *space.prefetch);
-    Twiddle(main, tile, out);
+    Transform(sweep_.domain, x, tile, space, out);
   }
-  if (target_weights_ || target_chirp_) FinishTarget(memory, tile, space);
-  target_.Copy(tile, memory.target, space.main);
+  if (weighed) WeighTarget(memory, tile, space);
+  target_.Copy(tile, memory.target, space.main, *space.prefetch);
 }
 
+// Views are built in place: a copy would wait for the stores that made it.
 View SweepRunner::Load(const SweepMemory& memory, const Tile& tile,
                        const Workspace& space) const {
-  // One view, built in place: a copy would wait for the stores that made it.
-  View x = source_.Load(tile, memory.source, space.main);
+  View x = source_.Load(tile, memory.source, space.main, *space.prefetch);
   x.conjugate = sweep_.source.gains.conjugate && !sweep_.real_source();
-  const auto multiply = [&](const Factor& factor, std::byte* entries) {
-    const View loaded = x;
-    x.conjugate = false;
-    Multiply(loaded, factor, tile, entries, space, x);
+  const auto weigh = [&](const Factor& factor, std::byte* entries) {
+    Multiply(x, factor, tile, entries, space, source_.Buffered(space.main));
+    x = source_.Buffered(space.main);
   };
-  if (source_chirp_) multiply(*source_chirp_, nullptr);
-  if (source_weights_ && sweep_.real_source()) {
-    tiling_.kernels->taper(
-        x, LoadFactor(*source_weights_, tile, memory.weights, space),
-        {source_weights_->transfer.packs(), tile.columns});
-  } else if (source_weights_) {
-    multiply(*source_weights_, memory.weights);
-  }
+  if (source_chirp_) weigh(*source_chirp_, nullptr);
+  if (source_weights_) weigh(*source_weights_, memory.weights);
   return x;
 }
 
-void SweepRunner::FinishTarget(const SweepMemory& memory, const Tile& tile,
-                               const Workspace& space) const {
-  const View z = target_.Locate(tile, memory.target, space.main);
-  if (target_weights_) Multiply(z, *target_weights_, tile, nullptr, space, z);
+void SweepRunner::Transform(Domain domain, const View& x, const Tile& tile,
+                            const Workspace& space, const View& out) const {
+  if (sweep_.twiddle_length == 0) {
+    return dft_.Run(domain, x, tile.columns, space.work, out, *space.prefetch);
+  }
+  const View main = split_.At(space.main);
+  dft_.Run(domain, x, tile.columns, space.work, main, *space.prefetch);
+  Twiddle(main, tile, out, *space.prefetch);
+}
+
+void SweepRunner::WeighTarget(const SweepMemory& memory, const Tile& tile,
+                              const Workspace& space) const {
+  const View z = target_.Buffered(space.main);
+  View out = target_.Locate(tile, memory.target, space.main);
+  if (target_weights_) {
+    Multiply(z, *target_weights_, tile, nullptr, space,
+             target_chirp_ ? z : out);
+  }
   if (target_chirp_) {
-    Multiply(z, *target_chirp_, tile, nullptr, space,
-             sweep_.target.gains.conjugate ? Conjugated(z) : z);
+    out.conjugate = sweep_.target.gains.conjugate;
+    Multiply(z, *target_chirp_, tile, nullptr, space, out);
   }
 }
 
@@ -233,8 +242,8 @@ View SweepRunner::Filter(const View& x, const Factor& filter,
   return bins;
 }
 
-void SweepRunner::Twiddle(const View& x, const Tile& tile,
-                          const View& out) const {
+void SweepRunner::Twiddle(const View& x, const Tile& tile, const View& out,
+                          Prefetch& prefetch) const {
   const int shift = TwiddleShift(sweep_.twiddle_length);
   const auto* const roots =
       static_cast<const internal::Complex<double>*>(twiddle_roots_->data());
@@ -245,23 +254,21 @@ void SweepRunner::Twiddle(const View& x, const Tile& tile,
       .phase = tile.first.phase,
       .column_phase = tile.spacing * tiling_.lines.strides.phase,
       .lanes = Data(lane_twiddles_)};
-  tiling_.kernels->twiddle(x, twiddles, {target_.packs(), tile.columns}, out);
+  tiling_.kernels->twiddle(x, twiddles, {target_.packs(), tile.columns}, out,
+                           prefetch);
 }
 
 // `memory` holds the factor unless that has a table.
-View SweepRunner::LoadFactor(const Factor& factor, const Tile& tile,
-                             std::byte* memory, const Workspace& space) const {
-  View view = factor.transfer.Load(
-      tile, {factor.table ? Data(factor.table) : memory}, space.factor);
-  view.conjugate = factor.conjugate;
-  return view;
-}
-
 void SweepRunner::Multiply(const View& x, const Factor& factor,
                            const Tile& tile, std::byte* memory,
                            const Workspace& space, const View& out) const {
-  tiling_.kernels->multiply(x, LoadFactor(factor, tile, memory, space),
-                            {factor.transfer.packs(), tile.columns}, out);
+  View values =
+      factor.transfer.Load(tile, {factor.table ? Data(factor.table) : memory},
+                           space.factor, *space.prefetch);
+  values.conjugate = factor.conjugate;
+  const Kernels& kernels = *tiling_.kernels;
+  (factor.real ? kernels.taper : kernels.multiply)(
+      x, values, factor.transfer.Product(tile), out, *space.prefetch);
 }
 
 }  // namespace ndfft::cpu

@@ -46,6 +46,7 @@ class SweepRunner {
     Transfer transfer;
     Table table;
     bool conjugate = false;
+    bool real = false;
   };
 
   struct Workspace {
@@ -59,6 +60,7 @@ class SweepRunner {
 
   absl::Status AddFactors();
   absl::Status AddTwiddles();
+  double Visits() const;
   absl::StatusOr<Factor> FactorOf(const internal::Port& factor, int64_t points,
                                   bool real = false) const;
   absl::StatusOr<Factor> ChirpFactor(const internal::Port& port,
@@ -70,11 +72,12 @@ class SweepRunner {
             const Workspace& space) const;
   View Filter(const View& x, const Factor& filter, const SweepMemory& memory,
               const Tile& tile, const Workspace& space) const;
-  void FinishTarget(const SweepMemory& memory, const Tile& tile,
-                    const Workspace& space) const;
-  View LoadFactor(const Factor& factor, const Tile& tile, std::byte* memory,
-                  const Workspace& space) const;
-  void Twiddle(const View& x, const Tile& tile, const View& out) const;
+  void Transform(internal::Domain domain, const View& x, const Tile& tile,
+                 const Workspace& space, const View& out) const;
+  void WeighTarget(const SweepMemory& memory, const Tile& tile,
+                   const Workspace& space) const;
+  void Twiddle(const View& x, const Tile& tile, const View& out,
+               Prefetch& prefetch) const;
   void Multiply(const View& x, const Factor& factor, const Tile& tile,
                 std::byte* memory, const Workspace& space,
                 const View& out) const;
