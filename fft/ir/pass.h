@@ -57,22 +57,6 @@ struct Sweep {
   bool operator==(const Sweep&) const = default;
 };
 
-// Whether a sweep is nothing but the DFT of whole lines, with a scale and
-// conjugations. Its real points are real elements, and its complex ones are
-// interleaved.
-inline bool IsPlain(const Sweep& sweep) {
-  const auto& [domain, length, source, source_weights, filter, twiddle_length,
-               scale, target_weights, target, inner] = sweep;
-  const auto plain = [](const Port& port, int64_t points, bool real) {
-    return IsOrdered(port, points) && !(real && port.gains.conjugate) &&
-           port.memory.element.parts ==
-               (real ? Parts::kReal : Parts::kInterleaved);
-  };
-  return !source_weights && !filter && twiddle_length == 0 && !target_weights &&
-         plain(source, sweep.source_points(), sweep.real_source()) &&
-         plain(target, sweep.target_points(), sweep.real_target());
-}
-
 // Runs its sweeps, in order, on each of many independent items.
 //
 // A line's offsets are the sums over `turns`, `outer` and its sweep's `inner`,

@@ -55,25 +55,27 @@ std::vector<int32_t> Footprint(const Port& port, int64_t points, Side lines) {
 
 }  // namespace
 
-Lookahead::Lookahead(const internal::Sweep& sweep, const Tiling& tiling,
-                     Ends ends, double visits) {
+Lookahead::Lookahead(const Ends& ends, const Tiling& tiling, Far far,
+                     double visits) {
+  const Port& source = ends.source.port;
+  const Port& target = ends.target.port;
   const auto steps = [](const Port& port, auto distance) -> Steps {
     const int64_t bytes = port.memory.element.bytes();
     return {bytes, bytes * distance(port, {.strides = {.phase = 1}}),
             bytes * distance(port, {.strides = {.origin = 1}})};
   };
-  source_ = steps(sweep.source, internal::SourceDistance);
-  target_ = steps(sweep.target, internal::TargetDistance);
+  source_ = steps(source, internal::SourceDistance);
+  target_ = steps(target, internal::TargetDistance);
   const int64_t count = tiling.columns * tiling.column_lines();
   std::vector<int32_t> loads;
   std::vector<int32_t> stores;
-  if (ends.source) {
-    loads = Footprint(sweep.source, sweep.source_points(),
-                      {count, SourceDistance(sweep.source, tiling.lines)});
+  if (far.source) {
+    loads = Footprint(source, ends.source.points,
+                      {count, SourceDistance(source, tiling.lines)});
   }
-  if (ends.target) {
-    stores = Footprint(sweep.target, sweep.target_points(),
-                       {count, TargetDistance(sweep.target, tiling.lines)});
+  if (far.target) {
+    stores = Footprint(target, ends.target.points,
+                       {count, TargetDistance(target, tiling.lines)});
   }
 
   // The shorter list is stretched, so that both advance at an even pace.

@@ -20,7 +20,7 @@ namespace ndfft::cpu {
 class Lookahead {
  public:
   // The ends of a sweep that are likely to miss the cache.
-  struct Ends {
+  struct Far {
     bool source = false;
     bool target = false;
   };
@@ -28,8 +28,7 @@ class Lookahead {
   Lookahead() = default;
 
   // `visits` is how often the kernels visit each pack of a tile.
-  Lookahead(const internal::Sweep& sweep, const Tiling& tiling, Ends ends,
-            double visits);
+  Lookahead(const Ends& ends, const Tiling& tiling, Far far, double visits);
 
   // Calls body(tile, prefetch) for tiles `begin` to `end` - 1, each with the
   // list of the one after it.

@@ -3,39 +3,15 @@
 #ifndef NDFFT_FFT_CPU_IO_MOVES_H_
 #define NDFFT_FFT_CPU_IO_MOVES_H_
 
-#include <algorithm>
 #include <cstdint>
 
 #include "absl/functional/function_ref.h"
 #include "ndfft/fft/cpu/kernel/kernels.h"
+#include "ndfft/fft/cpu/model/ends.h"
 #include "ndfft/fft/cpu/model/tiling.h"
 #include "ndfft/fft/ir/pass.h"
 
 namespace ndfft::cpu {
-
-// A port, with what a sweep does there.
-struct End {
-  internal::Port port = {};
-  int64_t points = 1;
-  bool stores = false;
-  bool real = false;     // Points 2j and 2j + 1 are the parts of value j.
-  bool weighed = false;  // The points meet a factor on their way.
-  bool factor = false;   // They are one.
-  // Which of a line's offsets applies to each plane, if any.
-  int64_t internal::Strides::* roles[2] = {};
-
-  // The points that factors cover. Those that have no entries need none, and
-  // are about half of Bluestein's.
-  int64_t weighed_points() const {
-    const int64_t step = port.placement.step;
-    const int64_t held = (PositionLimit(port.placement) + step - 1) / step;
-    return factor ? points : std::min(points, held);
-  }
-
-  int64_t Offset(const internal::Strides& line, int plane = 0) const {
-    return roles[plane] == nullptr ? 0 : line.*roles[plane];
-  }
-};
 
 // Where the points of a tile lie in a buffer.
 struct BufferLayout {

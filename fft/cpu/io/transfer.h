@@ -68,7 +68,8 @@ class Transfer {
   ProductExtent Product(const Tile& tile) const {
     return {product_.packs, tile.columns, product_.overlap};
   }
-  int64_t weighed_points() const { return end_.weighed_points(); }
+
+  const End& end() const { return end_; }
 
   // The share of a tile's packs that have entries, and the share that Copy
   // visits.

@@ -39,8 +39,15 @@ int64_t GroupStart(int64_t index, int64_t count, int64_t size) {
 // that has just been changed would wait for those stores to retire.
 View Moved(const View& view, int64_t offset, int64_t imag, int64_t next,
            int64_t column) {
-  return {view.data + offset, imag,           next,        column,
-          view.format,        view.conjugate, view.shared, view.scale};
+  return {view.data + offset,
+          imag,
+          next,
+          column,
+          view.format,
+          view.conjugate,
+          view.shared,
+          view.scale,
+          {view.second.shift, view.second.backwards, view.second.negated}};
 }
 
 // The view whose packs have their lanes in `count` neighbouring lines.
@@ -59,7 +66,7 @@ View Repeated(const View& lines, int count, int64_t first) {
 }  // namespace
 
 absl::StatusOr<Dft> Dft::Create(const Kernels& kernels, Lanes lanes,
-                                int64_t length, Fold fold) {
+                                int64_t length, Fold fold, bool halves) {
   Dft dft;
   dft.kernels_ = &kernels;
   dft.lanes_ = lanes;
@@ -69,12 +76,12 @@ absl::StatusOr<Dft> Dft::Create(const Kernels& kernels, Lanes lanes,
   dft.whole_ = WholeDfts(kernels, lanes, length, fold);
   NDFFT_ASSIGN_OR_RETURN(
       dft.stages_,
-      StageList::Create(kernels, dft.rows_, lanes != Lanes::kAlong));
+      StageList::Create(kernels, dft.rows_, lanes != Lanes::kAlong, halves));
   if (lanes != Lanes::kAlong) return dft;
   NDFFT_ASSIGN_OR_RETURN(const Roots roots, Roots::Create(length));
   NDFFT_RETURN_IF_ERROR(dft.is_matrix()         ? dft.AddMatrix(roots)
                         : fold.Crosses(kernels) ? dft.AddCross(roots)
-                                                : dft.AddTurn(roots));
+                                                : dft.AddTurn(roots, halves));
   return dft;
 }
 
@@ -117,7 +124,7 @@ absl::Status Dft::AddMatrix(const Roots& roots) {
   return absl::OkStatus();
 }
 
-absl::Status Dft::AddTurn(const Roots& roots) {
+absl::Status Dft::AddTurn(const Roots& roots, bool halves) {
   const int lanes = kernels_->lanes;
   const int64_t width = fold_.width;
   const int64_t columns = CountGroups(width, lanes);
@@ -131,7 +138,8 @@ absl::Status Dft::AddTurn(const Roots& roots) {
       }
     }
   }
-  NDFFT_ASSIGN_OR_RETURN(Dft within, Create(*kernels_, Lanes::kAcross, width));
+  NDFFT_ASSIGN_OR_RETURN(Dft within,
+                         Create(*kernels_, Lanes::kAcross, width, {}, halves));
   Turning& turning = turning_;
   turning.down = ListGroups(width, stages_.column_bytes());
   turning.within = ListGroups(rows_, within.BufferBytes(1));

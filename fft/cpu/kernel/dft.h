@@ -19,9 +19,10 @@ namespace ndfft::cpu {
 class Dft {
  public:
   // `length` has no prime factor above kLargestPrime, and a column takes less
-  // than 1 GiB. `fold` is for lanes along a line.
+  // than 1 GiB. `fold` is for lanes along a line. Only with `halves`, which
+  // needs TakesHalves, may a view have a second half of its own.
   static absl::StatusOr<Dft> Create(const Kernels& kernels, Lanes lanes,
-                                    int64_t length, Fold fold = {});
+                                    int64_t length, Fold fold, bool halves);
 
   // `in` and `out` may be the same memory. Columns must not overlap, unless
   // there are two. `buffer` is aligned to a cache line.
@@ -69,7 +70,7 @@ class Dft {
 
   absl::Status AddCross(const internal::Roots& roots);
   absl::Status AddMatrix(const internal::Roots& roots);
-  absl::Status AddTurn(const internal::Roots& roots);
+  absl::Status AddTurn(const internal::Roots& roots, bool halves);
   std::vector<Group> ListGroups(int64_t lines, int64_t column_bytes) const;
 
   bool is_matrix() const { return lanes_ == Lanes::kAlong && rows_ == 1; }

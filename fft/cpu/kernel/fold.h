@@ -24,6 +24,20 @@ struct Fold {
   }
 };
 
+inline bool FitsMatrix(const Kernels& kernels, int64_t length) {
+  return length / 2 >= kernels.lanes && length <= kLongestMatrixLine;
+}
+
+// Whether a DFT can have even radices at both ends, whose butterflies then take
+// half their packs from each half of a column.
+inline bool TakesHalves(const Kernels& kernels, Lanes lanes, int64_t length,
+                        Fold fold = {}) {
+  if (lanes != Lanes::kAlong) return lanes == Lanes::kAcross && length % 4 == 0;
+  return length / fold.width % 2 == 0 &&
+         (fold.Crosses(kernels) ||
+          (fold.width > kernels.lanes && fold.width % 4 == 0));
+}
+
 // The kernels that do a whole DFT with no buffer, by the input's format.
 inline ByFormat<WholeDft> WholeDfts(const Kernels& kernels, Lanes lanes,
                                     int64_t length, Fold fold = {}) {

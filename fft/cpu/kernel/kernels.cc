@@ -17,6 +17,8 @@ namespace ndfft::cpu {
   namespace name {                         \
   void AddStages(Kernels& kernels);        \
   void AddWholeDfts(Kernels& kernels);     \
+  void AddMatrixLines(Kernels& kernels);   \
+  void AddPairings(Kernels& kernels);      \
   void AddPointwise(Kernels& kernels);     \
   void AddMovers(Kernels& kernels);        \
   }
@@ -29,14 +31,14 @@ using internal::Precision;
 
 struct Target {
   int64_t bit;
-  void (*parts[4])(Kernels&);
+  void (*parts[6])(Kernels&);
 };
 
 std::vector<Kernels> FindKernels(Precision precision) {
-#define NDFFT_LIST_TARGET(target, name)                      \
-  {target,                                                   \
-   {name::AddStages, name::AddWholeDfts, name::AddPointwise, \
-    name::AddMovers}},
+#define NDFFT_LIST_TARGET(target, name)                        \
+  {target,                                                     \
+   {name::AddStages, name::AddWholeDfts, name::AddMatrixLines, \
+    name::AddPairings, name::AddPointwise, name::AddMovers}},
   std::vector<Target> targets = {HWY_VISIT_TARGETS(NDFFT_LIST_TARGET)};
 #undef NDFFT_LIST_TARGET
   std::ranges::sort(targets, {}, &Target::bit);  // Better ones have lower bits.

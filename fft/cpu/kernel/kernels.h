@@ -51,6 +51,14 @@ using ByFormat = EnumArray<Format, Format::kBF16, T>;
 
 // Where the packs of a few columns lie.
 struct View {
+  // How the second half of a column differs from the first. The flags are only
+  // for kSplit.
+  struct Half {
+    int64_t shift = 0;       // Of every address.
+    bool backwards = false;  // `imag` and `next` count downwards.
+    bool negated = false;
+  };
+
   std::byte* data = nullptr;
   int64_t imag = 0;    // From the first half of a pack to the second.
   int64_t next = 0;    // From one pack of a column to the next.
@@ -59,6 +67,7 @@ struct View {
   bool conjugate = false;  // When read, and when written.
   bool shared = false;     // Factors only: a pack is one value for all lanes.
   double scale = 1;        // When written.
+  Half second = {};        // Only for the ends of a DFT that TakesHalves.
 
   View At(std::byte* address) const {
     View view = *this;
@@ -200,6 +209,21 @@ using Mover = void (*)(const Grid& grid, std::byte* memory, std::byte* buffer,
                        Prefetch& prefetch);
 using Movers = EnumArray<Unit, Unit::kBroadcast, Mover>;
 
+// The steps between the DFT of n / 2 packed points and the n / 2 + 1 bins of a
+// real one, as in butterfly.h. `extent.packs` is n / 2 even along a line, and
+// `in` and `out` do not overlap. The packed points are in compute precision and
+// not conjugated. Neither step scales, so bins come out doubled.
+//
+// The table has an entry for k = 0, and then for each k from 1 to n / 4: the
+// root and, for weighted bins, the weights of bins k and n / 2 - k. Along a
+// line those are packs, of which the last may overlap the one before.
+struct Pairings {
+  using Step = void (*)(const View& in, const std::byte* table, Extent extent,
+                        const View& out, Prefetch& prefetch);
+  Step unpack = nullptr;
+  Step pack = nullptr;
+};
+
 struct Kernels {
   const char* name = "";
   internal::Precision precision = internal::Precision::kF32;
@@ -239,15 +263,17 @@ struct Kernels {
     return std::nullopt;
   }
 
-  // The steps between the DFT of n / 2 packed points and the n / 2 + 1 bins of
-  // a real one, as in butterfly.h. `extent.packs` is n / 2 even along a line,
-  // and `in` and `out` do not overlap. The packed points are in compute
-  // precision and not conjugated. Neither step scales, so bins come out
-  // doubled.
-  using Pairing = void (*)(const View& in, const void* roots, Extent extent,
-                           const View& out, Prefetch& prefetch);
-  EnumArray<Lanes, Lanes::kAlong, Pairing> unpack = {};
-  EnumArray<Lanes, Lanes::kAlong, Pairing> pack = {};
+  EnumArray<Lanes, Lanes::kAlong, Pairings> pairings = {};
+  // For a cosine transform, whose bins lie in n reals: the real part of bin k
+  // in real k, and the imaginary one in real n - k. Their view's `next` leads
+  // from one real to the next, and may be negative. Each bin is weighted. As
+  // stored, its imaginary part is negated, and bins 0 and n / 2 have none. As
+  // loaded, only bin 0 has none.
+  EnumArray<Lanes, Lanes::kAlong, Pairings> cosine_pairings = {};
+  // For one of type 4. Packed point j has reals 2 j and n - 1 - 2 j as its
+  // parts, and is weighted. Nothing is doubled. The table is that of two more
+  // reals, whose weights start one point early.
+  EnumArray<Lanes, Lanes::kAlong, Pairings> reflections = {};
 
   // These three may work in place.
   void (*multiply)(const View& x, const View& factor,

@@ -256,20 +256,28 @@ class UnitMover {
     }
   }
 
+  // Halves of vectors go to and from memory, which saves a round of shuffles.
   static HWY_INLINE void MoveSquare(const Grid& grid, std::byte* memory,
                                     std::byte* buffer) {
-    Vector<T> rows[kLanes<T>];
-    NDFFT_UNROLLED for (int i = 0; i < kLanes<T>; ++i) {
-      rows[i] = kLoad ? Widen<Stored>(Tag<T>(), memory + i * grid.memory_step)
-                      : LoadVector<T>(buffer + i * grid.buffer_step);
-    }
-    Transpose<T>(rows);
-    NDFFT_UNROLLED for (int i = 0; i < kLanes<T>; ++i) {
-      if constexpr (kLoad) {
-        StoreVector<T>(rows[i], buffer + i * grid.buffer_step);
-      } else {
-        Narrow<Stored>(rows[i], memory + i * grid.memory_step);
+    constexpr int kSide = HWY_MAX(kLanes<T> / 2, kStripLanes<T>);
+    constexpr int kPieces = kLanes<T> / kSide;
+    const int64_t row = grid.memory_step;
+    NDFFT_UNROLLED for (int piece = 0; piece < kPieces; ++piece) {
+      Vector<T> rows[kSide];
+      NDFFT_UNROLLED for (int i = 0; i < kSide; ++i) {
+        rows[i] = kLoad ? Gather<kPieces>(memory + i * row, kSide * row)
+                        : LoadVector<T>(buffer + i * grid.buffer_step);
       }
+      Transpose<T, kSide>(rows);
+      NDFFT_UNROLLED for (int i = 0; i < kSide; ++i) {
+        if constexpr (kLoad) {
+          StoreVector<T>(rows[i], buffer + i * grid.buffer_step);
+        } else {
+          Scatter<kPieces>(rows[i], memory + i * row, kSide * row);
+        }
+      }
+      memory += kSide * sizeof(Stored);
+      buffer += kSide * grid.buffer_step;
     }
   }
 };

@@ -1,10 +1,10 @@
-// What a sweep does to its packs before and after a DFT.
+// The products that a sweep takes before and after a DFT.
 
 #include <cstddef>
 #include <cstdint>
 
 #include "ndfft/fft/cpu/kernel/kernels.h"
-#include "ndfft/fft/math/butterfly.h"
+#include "ndfft/fft/math/complex.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "ndfft/fft/cpu/kernel/pointwise.cc"
@@ -15,145 +15,6 @@
 HWY_BEFORE_NAMESPACE();
 namespace ndfft::cpu::HWY_NAMESPACE {
 namespace {
-
-// Moves values between the packed points and the bins, through either step.
-template <typename T, bool kUnpack>
-class Pairer {
- public:
-  HWY_INLINE Pairer(const View& in, const View& out, Format packed, Format bins)
-      : read_(in, kUnpack ? packed : bins),
-        write_(out, kUnpack ? bins : packed),
-        bins_(kUnpack ? out : in) {}
-
-  HWY_INLINE Pack<T> Load(const std::byte* from) const {
-    return kUnpack ? read_.Load(from) : read_(from);
-  }
-
-  HWY_INLINE void Store(const Pack<T>& z, std::byte* to) const {
-    write_.Store(kUnpack ? bins_.Adjusted(z) : z, to);
-  }
-
-  template <typename Root>
-  static HWY_INLINE void Pair(Pack<T>& low, Pack<T>& high, const Root& root) {
-    if constexpr (kUnpack) {
-      internal::UnpackSpectrum(low, high, root);
-    } else {
-      internal::PackSpectrum(low, high, root);
-    }
-  }
-
- private:
-  Reader<T> read_;
-  Writer<T> write_;
-  Reader<T> bins_;  // For its conjugation.
-};
-
-// Bins 0 and n / 2 are real, and both belong to packed point 0.
-template <typename T>
-HWY_INLINE Pack<T> PackEdges(const Pack<T>& first, const Pack<T>& last) {
-  return {first.re + last.re, first.re - last.re};
-}
-
-// `sign` is 1 for the first, and -1 for the last.
-template <typename T>
-HWY_INLINE Pack<T> UnpackEdge(const Pack<T>& z, T sign) {
-  return {(z.re + z.im * sign) * T{2}, hn::Zero(Tag<T>()).raw};
-}
-
-// Its roots are scalars, for each k from 1 to n / 4.
-template <typename T, bool kUnpack>
-HWY_INLINE void PairColumns(const Pairer<T, kUnpack>& pairer, View in,
-                            const Complex<T>* roots, Extent extent, View out,
-                            Prefetch& prefetch) {
-  Prefetcher prefetcher(prefetch, 4);
-  const int64_t half = extent.packs;
-  for (int64_t c = 0; c < extent.columns; ++c) {
-    const std::byte* const from = in.data + c * in.column;
-    std::byte* const to = out.data + c * out.column;
-    const Pack<T> z = pairer.Load(from);
-    if constexpr (kUnpack) {
-      pairer.Store(UnpackEdge<T>(z, 1), to);
-      pairer.Store(UnpackEdge<T>(z, -1), to + half * out.next);
-    } else {
-      pairer.Store(PackEdges<T>(z, pairer.Load(from + half * in.next)), to);
-    }
-  }
-  for (int64_t k = 1; 2 * k <= half; ++k) {
-    for (int64_t c = 0; c < extent.columns; ++c) {
-      const std::byte* const from = in.data + c * in.column;
-      std::byte* const to = out.data + c * out.column;
-      prefetcher.Step();
-      Pack<T> low = pairer.Load(from + k * in.next);
-      Pack<T> high = pairer.Load(from + (half - k) * in.next);
-      pairer.Pair(low, high, roots[k - 1]);
-      pairer.Store(high, to + (half - k) * out.next);
-      pairer.Store(low, to + k * out.next);
-    }
-  }
-}
-
-// Its roots are packs, from k = 1 on. The last may overlap the one before. The
-// edges go first, as whole packs of which the loop leaves one lane.
-template <typename T, bool kUnpack>
-HWY_INLINE void PairLines(const Pairer<T, kUnpack>& pairer, View in,
-                          const std::byte* roots, Extent extent, View out,
-                          Prefetch& prefetch) {
-  Prefetcher prefetcher(prefetch, 4);
-  const int64_t in_point = in.next / kLanes<T>;
-  const int64_t out_point = out.next / kLanes<T>;
-  const int64_t end = extent.packs + 1 - kLanes<T>;  // The last pack of bins.
-  const int64_t last = HWY_MAX(1, extent.packs / 2 + 1 - kLanes<T>);
-  for (int64_t c = 0; c < extent.columns; ++c) {
-    const std::byte* const from = in.data + c * in.column;
-    std::byte* const to = out.data + c * out.column;
-    const Pack<T> z = pairer.Load(from);
-    if constexpr (kUnpack) {
-      pairer.Store(UnpackEdge<T>(z, 1), to);
-      pairer.Store(Reversed<T>(UnpackEdge<T>(z, -1)), to + end * out_point);
-    } else {
-      pairer.Store(
-          PackEdges<T>(z, Reversed<T>(pairer.Load(from + end * in_point))), to);
-    }
-    const std::byte* root = roots;
-    for (int64_t start = 1; start < last + kLanes<T>;
-         start += kLanes<T>, root += kPackBytes) {
-      const int64_t k = HWY_MIN(start, last);
-      prefetcher.Step();
-      Pack<T> low = pairer.Load(from + k * in_point);
-      Pack<T> high = Reversed<T>(pairer.Load(from + (end - k) * in_point));
-      pairer.Pair(low, high, LoadSplit<T>(root));
-      pairer.Store(Reversed<T>(high), to + (end - k) * out_point);
-      pairer.Store(low, to + k * out_point);
-    }
-  }
-}
-
-template <typename T, bool kUnpack>
-void PairAcross(const View& in, const void* roots, Extent extent,
-                const View& out, Prefetch& prefetch) {
-  WithFormat<T>((kUnpack ? out : in).format,
-                [&](Format bins) HWY_ATTR NDFFT_INLINE_LAMBDA {
-                  PairColumns<T, kUnpack>({in, out, Format::kSplit, bins}, in,
-                                          static_cast<const Complex<T>*>(roots),
-                                          extent, out, prefetch);
-                });
-}
-
-template <typename T, bool kUnpack>
-void PairAlong(const View& in, const void* roots, Extent extent,
-               const View& out, Prefetch& prefetch) {
-  const auto* const packs = static_cast<const std::byte*>(roots);
-  WithFormat<T>((kUnpack ? out : in).format,
-                [&](Format bins) HWY_ATTR NDFFT_INLINE_LAMBDA {
-                  if ((kUnpack ? in : out).format == Format::kSplit) {
-                    PairLines<T, kUnpack>({in, out, Format::kSplit, bins}, in,
-                                          packs, extent, out, prefetch);
-                  } else {
-                    PairLines<T, kUnpack>({in, out, Format::kInterleaved, bins},
-                                          in, packs, extent, out, prefetch);
-                  }
-                });
-}
 
 // Stores product(x, factor), which takes addresses, for each pack. The last is
 // computed first, since it may overlap the one before.
@@ -275,10 +136,6 @@ void Twiddle(const View& in, const Twiddles& twiddles, Extent extent,
 
 template <typename T>
 void AddPointwiseOf(Kernels& kernels) {
-  kernels.unpack[Lanes::kAcross] = PairAcross<T, true>;
-  kernels.unpack[Lanes::kAlong] = PairAlong<T, true>;
-  kernels.pack[Lanes::kAcross] = PairAcross<T, false>;
-  kernels.pack[Lanes::kAlong] = PairAlong<T, false>;
   kernels.multiply = Multiply<T>;
   kernels.twiddle = Twiddle<T>;
   kernels.taper = Taper<T>;

@@ -38,6 +38,95 @@ class Cursor {
   int64_t step_;
 };
 
+// The view that holds for the second half of a column. Its data is not moved.
+HWY_INLINE View SecondHalf(const View& view, Format format) {
+  View half = view;
+  if (format != Format::kSplit) return half;
+  const int64_t way = view.second.backwards ? -1 : 1;
+  half.imag *= way;
+  half.next *= way;
+  half.scale *= view.second.negated ? -1 : 1;
+  return half;
+}
+
+// How many of kCount packs lie as the first half of a column does. An odd count
+// takes no notice of halves.
+template <int kCount>
+inline constexpr int kFirstHalf = kCount % 2 == 0 ? kCount / 2 : kCount;
+
+// Reads the inputs of a butterfly: kCount packs that are `spacing` apart, and
+// spread over a whole column.
+template <typename T, int kCount>
+class SpreadReader {
+ public:
+  HWY_INLINE SpreadReader(const View& view, Format format, int64_t spacing)
+      : SpreadReader(view, SecondHalf(view, format), format, spacing) {}
+
+  HWY_INLINE void operator()(std::byte* column, int64_t first,
+                             Pack<T>* x) const {
+    constexpr int kHalf = kFirstHalf<kCount>;
+    Cursor low(column + first * next_[0], spacing_ * next_[0]);
+    NDFFT_UNROLLED for (int i = 0; i < kHalf; ++i) x[i] = read_[0](low.Next());
+    Cursor high(column + shift_ + (first + kHalf * spacing_) * next_[1],
+                spacing_ * next_[1]);
+    NDFFT_UNROLLED for (int i = kHalf; i < kCount; ++i) {
+      x[i] = read_[1](high.Next());
+      // The product fuses into the butterfly's first addition.
+      if (split_) x[i] = Scaled(x[i], sign_);
+    }
+  }
+
+ private:
+  HWY_INLINE SpreadReader(const View& view, const View& half, Format format,
+                          int64_t spacing)
+      : read_{{view, format}, {half, format}},
+        next_{view.next, half.next},
+        shift_(view.second.shift),
+        spacing_(spacing),
+        sign_(view.second.negated ? -1 : 1),
+        split_(format == Format::kSplit) {}
+
+  Reader<T> read_[2];
+  int64_t next_[2];
+  int64_t shift_;
+  int64_t spacing_;
+  T sign_;
+  bool split_;
+};
+
+// Writes the outputs of one, likewise.
+template <typename T, int kCount>
+class SpreadWriter {
+ public:
+  HWY_INLINE SpreadWriter(const View& view, Format format, int64_t spacing)
+      : SpreadWriter(view, SecondHalf(view, format), format, spacing) {}
+
+  HWY_INLINE void operator()(const Pack<T>* x, std::byte* column,
+                             int64_t first) const {
+    constexpr int kHalf = kFirstHalf<kCount>;
+    Cursor low(column + first * next_[0], spacing_ * next_[0]);
+    NDFFT_UNROLLED for (int i = 0; i < kHalf; ++i) write_[0](x[i], low.Next());
+    Cursor high(column + shift_ + (first + kHalf * spacing_) * next_[1],
+                spacing_ * next_[1]);
+    NDFFT_UNROLLED for (int i = kHalf; i < kCount; ++i) {
+      write_[1](x[i], high.Next());
+    }
+  }
+
+ private:
+  HWY_INLINE SpreadWriter(const View& view, const View& half, Format format,
+                          int64_t spacing)
+      : write_{{view, format}, {half, format}},
+        next_{view.next, half.next},
+        shift_(view.second.shift),
+        spacing_(spacing) {}
+
+  Writer<T> write_[2];
+  int64_t next_[2];
+  int64_t shift_;
+  int64_t spacing_;
+};
+
 HWY_INLINE Prefetcher PrefetcherFor(const Work& work, int step_packs) {
   return {*work.prefetch, 2 * step_packs};
 }

@@ -38,13 +38,17 @@ struct Radices {
   double cost = 0;
 };
 
-// The cheapest radices, none above `largest`, whose product is n.
-Radices ChooseRadices(const Kernels& kernels, int64_t n, int largest) {
-  if (n == 1) return {};
+// The cheapest radices whose product is n. The first `evens` are even, and none
+// of the others is above `largest`.
+Radices ChooseRadices(const Kernels& kernels, int64_t n, int largest,
+                      int evens = 0) {
+  if (n == 1 && evens == 0) return {};
   Radices best = {.list = {}, .cost = HUGE_VAL};
-  for (int radix = largest; radix > 1; --radix) {
+  for (int radix = largest; radix > 1; radix -= evens > 0 ? 2 : 1) {
     if (n % radix != 0 || kernels.radices[radix].middle == nullptr) continue;
-    Radices rest = ChooseRadices(kernels, n / radix, radix);
+    Radices rest = evens > 0
+                       ? ChooseRadices(kernels, n / radix, largest, evens - 1)
+                       : ChooseRadices(kernels, n / radix, radix);
     rest.cost += StageCost(kernels, radix);
     rest.list.insert(rest.list.begin(), radix);
     if (rest.cost < best.cost) best = std::move(rest);
@@ -54,10 +58,12 @@ Radices ChooseRadices(const Kernels& kernels, int64_t n, int largest) {
 
 // The radix of each stage. A large prime's can neither load nor store.
 absl::InlinedVector<int, 6> ListRadices(const Kernels& kernels, int64_t packs,
-                                        bool stores) {
+                                        bool stores, bool halves) {
   const auto primes = LargePrimes(packs);
   for (const int prime : primes) packs /= prime;
-  auto radices = ChooseRadices(kernels, packs, kLargestRadix).list;
+  const int evens = !halves ? 0 : stores ? 2 : 1;
+  auto radices = ChooseRadices(kernels, packs, kLargestRadix, evens).list;
+  if (evens == 2) std::swap(radices[1], radices.back());
   if (stores && radices.size() == 1) {
     // There are two stages anyway, so both may as well do some work.
     const Radices two = ChooseRadices(kernels, packs, radices[0] - 1);
@@ -82,11 +88,12 @@ absl::InlinedVector<int, 4> LargePrimes(int64_t length) {
 }
 
 absl::StatusOr<StageList> StageList::Create(const Kernels& kernels,
-                                            int64_t packs, bool stores) {
+                                            int64_t packs, bool stores,
+                                            bool halves) {
   StageList list;
   list.kernels_ = &kernels;
   list.packs_ = packs;
-  const auto radices = ListRadices(kernels, packs, stores);
+  const auto radices = ListRadices(kernels, packs, stores, halves);
   list.middle_end_ = static_cast<int>(radices.size()) - (stores ? 1 : 0);
   int64_t span = 1;
   for (const int radix : radices) {

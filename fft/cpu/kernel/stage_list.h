@@ -29,9 +29,10 @@ class StageList {
   StageList() = default;
 
   // With `stores`, the last stage writes a view. Otherwise it leaves the bins
-  // in the buffer.
+  // in the buffer. With `halves`, the stages that meet a view have even
+  // radices.
   static absl::StatusOr<StageList> Create(const Kernels& kernels, int64_t packs,
-                                          bool stores);
+                                          bool stores, bool halves);
 
   // `buffer` has column_bytes() for each column.
   Work WorkIn(std::byte* buffer, int64_t columns, Prefetch& prefetch) const {

@@ -25,19 +25,17 @@ namespace {
 template <typename T, int kRadix, Format kFormat>
 void FirstStage(const View& in, const Work& work) {
   Prefetcher prefetcher = PrefetcherFor(work, kRadix);
-  const Reader<T> read(in, kFormat);
   const View source = in;
   const Work target = work;
   const int64_t butterflies = target.extent.packs / kRadix;
-  const int64_t stride = butterflies * source.next;
+  const SpreadReader<T, kRadix> read(source, kFormat, butterflies);
   for (int64_t j = 0; j < butterflies; ++j) {
-    std::byte* from = source.data + j * source.next;
+    std::byte* from = source.data;
     std::byte* to = target.data + target.order[j];
     for (int64_t c = 0; c < target.extent.columns; ++c) {
       prefetcher.Step();
-      Cursor inputs(from, stride);
       Pack<T> x[kRadix];
-      NDFFT_UNROLLED for (Pack<T>& z : x) z = read(inputs.Next());
+      read(from, j, x);
       Butterfly<kRadix, T>(x);
       NDFFT_UNROLLED for (int i = 0; i < kRadix; ++i) {
         StoreSplit<T>(x[i], to + i * kPackBytes);
@@ -150,21 +148,20 @@ void PrimeStage(const Stage& stage, const Work& work) {
 template <typename T, int kRadix, Format kFormat>
 void LastStage(const Stage& stage, const Work& work, const View& out) {
   Prefetcher prefetcher = PrefetcherFor(work, kRadix);
-  const Writer<T> write(out, kFormat);
   const auto* const table = static_cast<const Complex<T>*>(stage.twiddles);
   const Work source = work;
   const View target = out;
   const int64_t span = stage.span;
   const int64_t stride = source.places[span];
+  const SpreadWriter<T, kRadix> write(target, kFormat, span);
   for (int64_t j = 0; j < span; ++j) {
     std::byte* from = source.data + source.places[j];
-    std::byte* to = target.data + j * target.next;
+    std::byte* to = target.data;
     for (int64_t c = 0; c < source.extent.columns; ++c) {
       prefetcher.Step();
       Pack<T> x[kRadix];
       TwiddledButterfly<T, kRadix>({from, stride}, table + j * (kRadix - 1), x);
-      Cursor outputs(to, span * target.next);
-      NDFFT_UNROLLED for (const Pack<T>& z : x) write(z, outputs.Next());
+      write(x, to, j);
       from += source.column;
       to += target.column;
     }
@@ -194,7 +191,9 @@ void CrossStage(const Stage& stage, const Work& work, const View& out) {
       CrossButterfly<T, kSide>(x, twiddles);
       twiddles += (kSide - 1) * kPackBytes;
       Cursor outputs(target.data + c * target.column + j * point, span * point);
-      NDFFT_UNROLLED for (const Pack<T>& z : x) write(z, outputs.Next());
+      NDFFT_UNROLLED for (int i = 0; i < kSide; ++i) {
+        write(x[i], outputs.Next() + (2 * i < kSide ? 0 : target.second.shift));
+      }
     }
   }
 }

@@ -4,7 +4,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <type_traits>
-#include <utility>
 
 #include "ndfft/fft/cpu/kernel/kernels.h"
 #include "ndfft/fft/math/butterfly.h"
@@ -25,26 +24,20 @@ void WholeAcross(const View& in, const Work& work, const View& out) {
   Prefetcher prefetcher = PrefetcherFor(work, kLength);
   const View source = in;
   const View target = out;
-  const Reader<T> read(source);
-  const Writer<T> write(target);
   const int64_t columns = work.extent.columns;
   for (int64_t c = 0; c < columns; ++c) {
     prefetcher.Step();
-    Cursor inputs(source.data + c * source.column, source.next);
-    Cursor outputs(target.data + c * target.column, target.next);
     Pack<T> x[kLength];
     WithFormat<T>(source.format,
                   [&](Format format) HWY_ATTR NDFFT_INLINE_LAMBDA {
-                    NDFFT_UNROLLED for (Pack<T>& z : x) {
-                      z = read.As(format)(inputs.Next());
-                    }
+                    const SpreadReader<T, kLength> read(source, format, 1);
+                    read(source.data + c * source.column, 0, x);
                   });
     Butterfly<kLength, T>(x);
     WithFormat<T>(target.format,
                   [&](Format format) HWY_ATTR NDFFT_INLINE_LAMBDA {
-                    NDFFT_UNROLLED for (const Pack<T>& z : x) {
-                      write.As(format)(z, outputs.Next());
-                    }
+                    const SpreadWriter<T, kLength> write(target, format, 1);
+                    write(x, target.data + c * target.column, 0);
                   });
   }
 }
@@ -68,7 +61,8 @@ void WholeAlong(const View& in, const Work& work, const View& out) {
     std::byte* const to = target.data + c * target.column;
     Pack<T> x[kPacks];
     NDFFT_UNROLLED for (int i = 0; i < kPacks; ++i) {
-      x[i] = read(from + i * (kSide * kPoint));
+      x[i] = read(from + (i < kFirstHalf<kPacks> ? 0 : source.second.shift) +
+                  i * (kSide * kPoint));
     }
     Butterfly<kPacks, T>(x);
     NDFFT_UNROLLED for (int start = 0; start < kPacks; start += kSide) {
@@ -78,7 +72,8 @@ void WholeAlong(const View& in, const Work& work, const View& out) {
       CrossButterfly<T, kSide>(
           y, table + kPackBytes * (kSide - 1) * (start / kSide));
       NDFFT_UNROLLED for (int i = 0; i < kSide; ++i) {
-        write(y[i], to + (i * kPacks + j) * kPoint);
+        write(y[i], to + (2 * i < kSide ? 0 : target.second.shift) +
+                        (i * kPacks + j) * kPoint);
       }
     }
   }
@@ -167,122 +162,6 @@ void WholeRows(const View& in, const Work& work, const View& out) {
   }
 }
 
-// Multiplies lines by their matrix. Points j and n - j share their products,
-// and so do bins k and n - k.
-template <typename T>
-class MatrixLine {
- public:
-  HWY_INLINE MatrixLine(const View& in, int64_t length, const View& out)
-      : read_(in),
-        write_(out),
-        in_point_(in.next / kLanes<T>),
-        out_point_(out.next / kLanes<T>),
-        length_(length),
-        half_(length / 2) {}
-
-  HWY_INLINE void Run(const std::byte* from, const std::byte* matrix,
-                      std::byte* to) {
-    const Pack<T> first = Fold(from);
-    // The other bins overwrite all lanes but the first.
-    write_(first + Total(), to);
-    int64_t k = 1;
-    for (; k + kLanes<T> <= half_; k += 2 * kLanes<T>) {
-      Multiply<2>(first, matrix, k, to);
-    }
-    if (k <= half_) Multiply<1>(first, matrix, k, to);
-  }
-
- private:
-  static constexpr int kPlane = kLongestMatrixLine / 2;
-
-  // Where the pack that should start at point or bin `j` does.
-  HWY_INLINE int64_t Start(int64_t j) const {
-    return HWY_MIN(j, half_ + 1 - kLanes<T>);
-  }
-  HWY_INLINE int64_t Mirror(int64_t j) const {
-    return length_ + 1 - kLanes<T> - j;
-  }
-
-  // Returns point 0, in all lanes.
-  HWY_INLINE Pack<T> Fold(const std::byte* from) {
-    for (int64_t start = 1; start <= half_; start += kLanes<T>) {
-      const int64_t j = Start(start);
-      const Pack<T> low = read_(from + j * in_point_);
-      const Pack<T> high = Reversed<T>(read_(from + Mirror(j) * in_point_));
-      Keep(low + high, sums_[0] + j - 1);
-      Keep(low - high, differences_[0] + j - 1);
-    }
-    if (length_ % 2 == 0) {  // That point is its own mirror image.
-      for (T* plane : sums_) plane[half_ - 1] /= 2;
-    }
-    const Pack<T> z = read_(from);
-    return {hn::BroadcastLane<0>(Vector<T>{z.re}).raw,
-            hn::BroadcastLane<0>(Vector<T>{z.im}).raw};
-  }
-
-  static HWY_INLINE void Keep(const Pack<T>& z, T* to) {
-    StoreSplit<T>(z, reinterpret_cast<std::byte*>(to), kPlane * sizeof(T));
-  }
-
-  HWY_INLINE Pack<T> Total() const {
-    Complex<T> even = {};
-    Complex<T> odd = {};
-    for (int64_t j = 0; j < half_; ++j) {
-      even = std::exchange(odd, even + Complex<T>{sums_[0][j], sums_[1][j]});
-    }
-    return {hn::Set(Tag<T>(), even.re + odd.re).raw,
-            hn::Set(Tag<T>(), even.im + odd.im).raw};
-  }
-
-  // Stores kGroups packs of bins from `k` on, and their mirror images.
-  template <int kGroups>
-  HWY_INLINE void Multiply(const Pack<T>& first, const std::byte* matrix,
-                           int64_t k, std::byte* to) const {
-    Pack<T> even[kGroups];
-    Pack<T> odd[kGroups] = {};
-    NDFFT_UNROLLED for (Pack<T>& sum : even) sum = first;
-    matrix += k / kLanes<T> * half_ * kPackBytes;
-    for (int64_t j = 0; j < half_; ++j) {
-      NDFFT_UNROLLED for (int g = 0; g < kGroups; ++g) {
-        const Pack<T> root =
-            LoadSplit<T>(matrix + (g * half_ + j) * kPackBytes);
-        even[g] =
-            even[g] + Pack<T>{root.re * sums_[0][j], root.re * sums_[1][j]};
-        odd[g] = odd[g] + Pack<T>{root.im * differences_[0][j],
-                                  root.im * differences_[1][j]};
-      }
-    }
-    NDFFT_UNROLLED for (int g = 0; g < kGroups; ++g) {
-      const int64_t bin = Start(k + g * kLanes<T>);
-      write_(Reversed<T>(even[g] + TimesMinusI(odd[g])),
-             to + Mirror(bin) * out_point_);
-      write_(even[g] - TimesMinusI(odd[g]), to + bin * out_point_);
-    }
-  }
-
-  Reader<T> read_;
-  Writer<T> write_;
-  int64_t in_point_;
-  int64_t out_point_;
-  int64_t length_;
-  int64_t half_;
-  T sums_[2][kPlane];
-  T differences_[2][kPlane];
-};
-
-template <typename T>
-void ByMatrix(const View& in, const Work& work, const View& out) {
-  const auto [length, lines] = work.extent;
-  Prefetcher prefetcher =
-      PrefetcherFor(work, static_cast<int>(length / kLanes<T>) + 1);
-  MatrixLine<T> line(in, length, out);
-  for (int64_t i = 0; i < lines; ++i) {
-    prefetcher.Step();
-    line.Run(in.data + i * in.column, static_cast<const std::byte*>(work.table),
-             out.data + i * out.column);
-  }
-}
-
 // The most packs that are worth keeping in registers.
 constexpr int kMostPacks = kVectorBytes > 32 ? 16 : 8;
 
@@ -322,7 +201,6 @@ void AddFormat(Kernels& kernels) {
 
 template <typename T>
 void AddWholeDftsOf(Kernels& kernels) {
-  kernels.matrix = ByMatrix<T>;
   internal::Unroll<kMostPacks, 1>([&](auto length) {
     for (auto& kernel : kernels.radices[length].across.values) {
       kernel = WholeAcross<T, length.value>;

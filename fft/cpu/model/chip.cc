@@ -82,7 +82,7 @@ Factors CpuChip::Split(const Lines& lines) const {
   const bool along =
       bytes <= (few ? kLongestLoneLineBytes : kLongestLineBytes) &&
       std::ranges::any_of(kernels_, [&](const Kernels& kernels) {
-        return ChooseFold(kernels, points).has_value();
+        return FitsMatrix(kernels, points) || ChooseFold(kernels, points);
       });
   const bool prime = lines.length <= kLargestPrime &&
                      internal::Divisors(lines.length).size() == 2;

@@ -8,6 +8,7 @@
 #define NDFFT_FFT_CPU_MODEL_PASS_TILING_H_
 
 #include <optional>
+#include <vector>
 
 #include "absl/container/inlined_vector.h"
 #include "absl/types/span.h"
@@ -17,13 +18,21 @@
 
 namespace ndfft::cpu {
 
-// The loads and the stores of a pass, as a sweep whose lines are whole items.
-// It is as long as the largest of an item's forms.
-internal::Sweep ItemSweep(const internal::Pass& pass);
+// The loads and the stores of a pass in bundles, whose lines are whole items.
+Ends ItemEnds(const internal::Pass& pass, const Kernels& kernels);
+
+// The ways to run `sweep` over `loops`, each with its estimate.
+std::vector<Tiling> ListTilings(absl::Span<const Kernels> kernels,
+                                const internal::Sweep& sweep,
+                                const internal::Loops& loops);
+
+// The ways to run `pass` in bundles, likewise. There may be none.
+std::vector<Tiling> ListBundles(absl::Span<const Kernels> kernels,
+                                const internal::Pass& pass);
 
 struct PassTiling {
   absl::InlinedVector<Tiling, internal::kMostSweeps> sweeps = {};
-  // If set, the cheaper way: the tiling of ItemSweep.
+  // If set, the cheaper way.
   std::optional<Tiling> bundles = {};
   double cycles = 0;  // An estimate for the whole pass, in cache.
 };

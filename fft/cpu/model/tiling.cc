@@ -15,7 +15,6 @@ namespace {
 
 using internal::Loops;
 using internal::Slot;
-using internal::Sweep;
 
 // A tile stays in the first cache if it can, and else in the second.
 constexpr int64_t kNearBytes = 8 << 10;
@@ -27,16 +26,16 @@ constexpr int64_t kLongestRow = 512;
 
 // Half types take twice the lines to make rows as long. A cell is near, and
 // needs none that long.
-int64_t RowFactor(const Sweep& sweep) {
-  const internal::Memory& source = sweep.source.memory;
-  const internal::Memory& target = sweep.target.memory;
+int64_t RowFactor(const Ends& ends) {
+  const internal::Memory& source = ends.source.port.memory;
+  const internal::Memory& target = ends.target.port.memory;
   const bool half = std::min(BytesOf(source.element.precision),
                              BytesOf(target.element.precision)) < 4;
   return half && source.slot != Slot::kCell && target.slot != Slot::kCell ? 2
                                                                           : 1;
 }
 
-int64_t TileColumns(const Sweep& sweep, const Tiling& tiling) {
+int64_t TileColumns(const Ends& ends, const Tiling& tiling) {
   const int64_t pack = tiling.kernels->pack_bytes();
   const int64_t bytes = tiling.packs * pack;
   if (tiling.lanes == Lanes::kRows) {
@@ -47,22 +46,22 @@ int64_t TileColumns(const Sweep& sweep, const Tiling& tiling) {
   const int64_t columns = kNearBytes / bytes / sharing;
   const bool has_rows =
       tiling.lanes == Lanes::kAcross &&
-      (std::abs(SourceDistance(sweep.source, tiling.lines)) <= 1 ||
-       std::abs(TargetDistance(sweep.target, tiling.lines)) <= 1);
+      (std::abs(SourceDistance(ends.source.port, tiling.lines)) <= 1 ||
+       std::abs(TargetDistance(ends.target.port, tiling.lines)) <= 1);
   const int lines = tiling.fold.lines;
   if (!has_rows) return std::max<int64_t>(1, columns / lines) * lines;
-  return std::max(columns, RowFactor(sweep) * std::clamp(kFarBytes / bytes,
-                                                         kShortestRow / pack,
-                                                         kLongestRow / pack));
+  return std::max(columns, RowFactor(ends) * std::clamp(kFarBytes / bytes,
+                                                        kShortestRow / pack,
+                                                        kLongestRow / pack));
 }
 
 }  // namespace
 
-Tiling TileLoop(const Kernels& kernels, Lanes lanes, const Sweep& sweep,
-                const Loops& loops, size_t index, Fold fold) {
+Tiling TileLoop(const Kernels& kernels, Lanes lanes, const Ends& ends,
+                int64_t length, const Loops& loops, size_t index, Fold fold) {
   Tiling tiling = {.kernels = &kernels,
                    .lanes = lanes,
-                   .packs = PackCount(kernels, lanes, DftLength(sweep)),
+                   .packs = PackCount(kernels, lanes, length),
                    .fold = fold};
   if (!loops.empty()) {
     tiling.lines = loops[index];
@@ -75,7 +74,7 @@ Tiling TileLoop(const Kernels& kernels, Lanes lanes, const Sweep& sweep,
   if (ragged) tiling.ragged_lines = std::min(extent, width + extent % width);
   const int64_t plain_columns = (extent - tiling.ragged_lines) / width;
   tiling.columns =
-      std::max<int64_t>(1, std::min(TileColumns(sweep, tiling), plain_columns));
+      std::max<int64_t>(1, std::min(TileColumns(ends, tiling), plain_columns));
   tiling.full_tiles = plain_columns / tiling.columns;
   tiling.row_tiles =
       (plain_columns + tiling.columns - 1) / tiling.columns + (ragged ? 1 : 0);

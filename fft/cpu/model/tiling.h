@@ -8,6 +8,7 @@
 
 #include "ndfft/fft/cpu/kernel/fold.h"
 #include "ndfft/fft/cpu/kernel/kernels.h"
+#include "ndfft/fft/cpu/model/ends.h"
 #include "ndfft/fft/ir/pass.h"
 
 namespace ndfft::cpu {
@@ -111,17 +112,17 @@ class TileWalk {
 };
 
 // The tiling whose tiles lie along loops[index], with no cycles yet.
-Tiling TileLoop(const Kernels& kernels, Lanes lanes,
-                const internal::Sweep& sweep, const internal::Loops& loops,
-                size_t index, Fold fold = {});
+// A column holds `length` complex values.
+Tiling TileLoop(const Kernels& kernels, Lanes lanes, const Ends& ends,
+                int64_t length, const internal::Loops& loops, size_t index,
+                Fold fold = {});
+
+inline Ends EndsOf(const internal::Sweep& sweep, const Tiling& tiling) {
+  return EndsOf(sweep, *tiling.kernels, tiling.lanes, tiling.fold);
+}
 
 inline int64_t CellBytes(const internal::Pass& pass) {
   return pass.cell_size * internal::Element{pass.precision}.bytes();
-}
-
-// The length of the complex DFT within a sweep.
-inline int64_t DftLength(const internal::Sweep& sweep) {
-  return sweep.length / (sweep.domain == internal::Domain::kComplex ? 1 : 2);
 }
 
 }  // namespace ndfft::cpu

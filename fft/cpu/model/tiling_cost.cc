@@ -9,6 +9,7 @@
 #include "ndfft/fft/cpu/kernel/fold.h"
 #include "ndfft/fft/cpu/kernel/kernels.h"
 #include "ndfft/fft/cpu/kernel/stage_list.h"
+#include "ndfft/fft/cpu/model/ends.h"
 #include "ndfft/fft/cpu/model/tiling.h"
 #include "ndfft/fft/ir/pass.h"
 
@@ -21,169 +22,217 @@ using internal::Sweep;
 // The arithmetic for each pack.
 constexpr double kCyclesPerBit = 1.5;
 constexpr double kCyclesPerPrime = 0.5;  // Times each large one.
-constexpr double kPairCycles = 3;  // Of a real line, times those in the lanes.
-constexpr double kWholeShare = 0.7;  // What is left with no buffer.
+constexpr double kEndCycles = 1.5;       // Of the first and the last stage.
+constexpr double kWholeShare = 0.7;      // What is left with no buffer.
+constexpr double kCrossCyclesPerBit = 2;
+constexpr double kSharingCycles = 0.5;  // For each line in the lanes.
+constexpr double kTurnCycles = 4;
+constexpr double kMatrixCycles = 2.5;  // For each point that meets the pack.
+constexpr double kPairAcrossCycles = 3;
+constexpr double kPairAlongCycles = 4;
+constexpr double kProductCycles = 2;
 
 // Loading or storing a pack.
 constexpr double kCopyCycles = 2;
 constexpr double kRowCycles = 1;
-constexpr double kTransposeCycles = 4;
+constexpr double kTransposeCyclesPerBit = 1.2;
 constexpr double kGatherCyclesPerLane = 1.2;
+constexpr double kAlongGatherCyclesPerLane = 2.4;
 constexpr double kScalarCyclesPerLane = 3;
 
-constexpr double kTileCycles = 200;
+constexpr double kTileCycles = 100;
+constexpr double kMoveCycles = 50;  // For each end of a tile that is copied.
 constexpr double kCallCycles = 25;  // Of a kernel.
-constexpr double kTurnCycles = 4;   // For each pack, beyond the cross stage's.
+constexpr double kLineCycles = 10;
 
-// A column that outgrows the first cache pays this share of its arithmetic
-// again.
+// A column that outgrows the first cache pays this share of its time again.
 constexpr int64_t kFirstCacheBytes = 32 << 10;
 constexpr double kFarShare = 0.3;
+constexpr double kFartherShare = 0.7;
 
 constexpr int64_t kWidestFold = 512;
 
 // Vectors of 64 bytes have fewer execution ports, and those of 16 have no fused
 // multiply-add.
-constexpr double kWideSlowdown = 1.2;
-constexpr double kBaselineSlowdown = 1.8;
+constexpr double kWideSlowdown = 1.3;
+constexpr double kBaselineSlowdown = 1.5;
 
-int64_t CountGroups(int64_t count, int64_t size) {
-  return (count + size - 1) / size;
+double CountGroups(int64_t count, int64_t size) {
+  const int64_t groups = (count + size - 1) / size;
+  return static_cast<double>(groups);
 }
 
 double PackCycles(int64_t length) {
-  double cycles = kCyclesPerBit * std::log2(2 * length);
+  double cycles = kEndCycles + kCyclesPerBit * std::log2(length);
   for (const int prime : LargePrimes(length)) cycles += kCyclesPerPrime * prime;
   return cycles;
 }
 
-double PackCycles(const Sweep& sweep) {
-  return PackCycles(sweep.length) * (sweep.filter ? 2 : 1);
+bool IsWhole(const Kernels& kernels, Lanes lanes, int64_t length, Fold fold) {
+  return WholeDfts(kernels, lanes, length, fold)[Format::kInterleaved] !=
+         nullptr;
 }
 
-bool StaysInRegisters(const Sweep& sweep, const Tiling& tiling) {
-  return WholeDfts(*tiling.kernels, tiling.lanes, DftLength(sweep),
-                   tiling.fold)[Format::kInterleaved] != nullptr &&
-         (!sweep.filter || tiling.lanes == Lanes::kAcross);
+// For the DFT of one column, with lines across the lanes.
+double ColumnCycles(const Kernels& kernels, Lanes lanes, int64_t length) {
+  const double cycles = static_cast<double>(length) * PackCycles(length);
+  if (IsWhole(kernels, lanes, length, {})) return kWholeShare * cycles;
+  return cycles + kLineCycles * std::ceil(std::log2(length) / 3);
 }
 
-// For the DFTs of `lines` lines of `length` points, across the lanes.
-double ColumnCycles(const Kernels& kernels, int64_t lines, int64_t length) {
-  const bool far = length * kernels.pack_bytes() > kFirstCacheBytes;
-  const double column = static_cast<double>(length) * PackCycles(length) *
-                        (far ? 1 + kFarShare : 1);
-  const double calls = std::ceil(std::log2(length) / 3);
-  return static_cast<double>(CountGroups(lines, kernels.lanes)) *
-         (column + calls * kCallCycles);
-}
-
-// For the lines that share the lanes.
+// For the DFTs of the lines that share the lanes.
 double FoldCycles(const Kernels& kernels, int64_t length, Fold fold) {
   const int64_t width = fold.width;
   const int64_t rows = length / width;
   if (rows == 1) {
     const int64_t half = length / 2;
-    return 2 * kCallCycles +
-           2.2 * static_cast<double>(half * CountGroups(half, kernels.lanes));
+    return 2 * kCallCycles + kMatrixCycles * static_cast<double>(half) *
+                                 CountGroups(half, kernels.lanes);
   }
-  const double down = ColumnCycles(kernels, width, rows);
+  const double down = static_cast<double>(rows) * PackCycles(rows);
   if (fold.Crosses(kernels)) {
-    return down + kCallCycles +
-           kCyclesPerBit * std::log2(width) *
-               static_cast<double>(CountGroups(rows, width) * width);
+    const double cycles = down + CountGroups(rows, width) *
+                                     static_cast<double>(width) *
+                                     (kCrossCyclesPerBit * std::log2(width) +
+                                      kSharingCycles * fold.lines);
+    return IsWhole(kernels, Lanes::kAlong, length, fold)
+               ? kWholeShare * cycles
+               : cycles + kLineCycles * std::ceil(std::log2(rows) / 3);
   }
-  const int64_t columns = CountGroups(width, kernels.lanes);
-  const auto turned = static_cast<double>(
-      columns * CountGroups(rows, kernels.lanes) * kernels.lanes);
+  const double columns = CountGroups(width, kernels.lanes);
+  const double turned = CountGroups(rows, kernels.lanes);
+  const double packs = columns * turned * kernels.lanes;
   const double copy =
-      width < kernels.lanes ? kCallCycles + kCopyCycles * turned : 0;
-  return down + copy + kTurnCycles * turned +
-         kCallCycles * static_cast<double>(columns) +
-         ColumnCycles(kernels, rows, width);
+      width < kernels.lanes ? 2 * kCallCycles + kCopyCycles * packs : 0;
+  return columns * down + copy + kTurnCycles * packs +
+         turned * ColumnCycles(kernels, Lanes::kAcross, width) +
+         kCallCycles * (2 + columns + turned);
 }
 
-// The arithmetic for each pack of a line.
-double CyclesAlong(const Sweep& sweep, const Tiling& tiling) {
+// For the transforms of one column.
+double DftCycles(const Sweep& sweep, const Kernels& kernels, Lanes lanes,
+                 Fold fold) {
   const int64_t length = DftLength(sweep);
-  const int lines = tiling.fold.lines;
-  const auto packs = static_cast<double>(tiling.packs);
-  double cycles =
-      StaysInRegisters(sweep, tiling) && tiling.fold.width != length
-          ? kWholeShare * PackCycles(length)
-          : FoldCycles(*tiling.kernels, length, tiling.fold) / (packs * lines);
+  const bool along = lanes == Lanes::kAlong;
+  double cycles = along ? FoldCycles(kernels, length, fold) / fold.lines
+                        : ColumnCycles(kernels, lanes, length);
   if (sweep.domain != internal::Domain::kComplex) {
-    cycles += kPairCycles * lines + kCallCycles / packs;
+    cycles += along ? kLineCycles + kPairAlongCycles * 2 *
+                                        CountGroups(length / 2, kernels.lanes)
+                    : kPairAcrossCycles * static_cast<double>(length);
   }
   return sweep.filter ? 2 * cycles : cycles;
 }
 
-// For each pack. `distance` lies between neighbouring lines.
-double MoveCycles(const Port& port, int64_t distance, const Tiling& tiling) {
+// To copy a pack's worth of entries. `distance` lies between neighbouring
+// lines.
+double CopyCycles(const End& end, int64_t distance, const Tiling& tiling) {
+  const Port& port = end.port;
+  const int lanes = tiling.kernels->lanes;
+  const bool apart = port.memory.element.parts != internal::Parts::kInterleaved;
+  const int gathered = apart ? 2 * lanes : lanes;
+  const bool ordered = IsOrdered(port, end.points);
   if (tiling.lanes == Lanes::kRows) return kRowCycles;
-  const double gather = kGatherCyclesPerLane * tiling.kernels->lanes;
-  // A strided line alone uses little of each cache line that it touches.
-  if (tiling.lanes == Lanes::kAlong) return IsContiguous(port) ? 0 : 2 * gather;
-  if (tiling.lines.extent < tiling.kernels->lanes) {
-    return kScalarCyclesPerLane * static_cast<double>(tiling.lines.extent);
+  if (tiling.lanes == Lanes::kAlong) {
+    if (IsContiguous(port)) return ordered ? 0 : kCopyCycles;
+    // Every other real takes a shuffle, and no gather.
+    if (apart && !end.stores && PointDistance(port) == 2) {
+      return 2 * kCopyCycles;
+    }
+    return kAlongGatherCyclesPerLane * gathered;
   }
-  if (std::abs(distance) <= 1) return 0;
-  if (!IsContiguous(port)) return gather;
-  const double entries = EntriesPerLine(port.placement, port.placement.length);
-  return kTransposeCycles *
-         std::min(1.0, entries / static_cast<double>(tiling.packs));
+  if (end.factor && distance == 0) return 0;
+  if (tiling.lines.extent < lanes) {
+    return kScalarCyclesPerLane * static_cast<double>(tiling.lines.extent) *
+           (apart ? 1.5 : 1);
+  }
+  if (std::abs(distance) <= 1) return ordered ? 0 : kCopyCycles;
+  if (PointDistance(port) != 1) return kGatherCyclesPerLane * gathered;
+  return kTransposeCyclesPerBit * std::log2(2 * lanes);
 }
 
+// What an end adds to a column, and to a tile.
+struct Extra {
+  double column = 0;
+  double tile = 0;
+
+  void Add(const End& end, int64_t distance, const Tiling& tiling) {
+    const double entries = EntriesPerLine(end.port.placement, end.points);
+    const bool reals = end.real || HoldsPartsApart(end.port.placement);
+    const int lanes = tiling.lanes == Lanes::kAlong ? tiling.kernels->lanes : 1;
+    const double packs = entries / (reals ? 2 : 1) / lanes;
+    const double copy = CopyCycles(end, distance, tiling);
+    const bool product = end.weighed || end.factor;
+    column += packs * (copy + (product ? kProductCycles : 0));
+    tile += (copy > 0 ? kMoveCycles : 0) + (product ? kMoveCycles : 0);
+  }
+};
+
 // How often a row of lines fills the lanes.
-int64_t Fillings(const Tiling& tiling) {
+double Fillings(const Tiling& tiling) {
   const int64_t lines = tiling.lines.extent;
   const int64_t lanes = tiling.kernels->lanes;
   if (tiling.lanes == Lanes::kAlong) {
-    return CountGroups(lines, tiling.fold.lines) * tiling.fold.lines;
+    const int64_t rest = lines % tiling.fold.lines;
+    return static_cast<double>(lines + rest * (tiling.fold.lines - 1));
   }
-  if (tiling.lanes == Lanes::kRows) return lines / lanes + lines % lanes;
-  return CountGroups(lines, lanes);
+  if (tiling.lanes == Lanes::kAcross) return CountGroups(lines, lanes);
+  const int64_t whole = lines / lanes;
+  return static_cast<double>(whole + lines % lanes);
 }
 
-// `per_pack` is the arithmetic.
-double Cycles(const Sweep& sweep, const Tiling& tiling, double per_pack) {
-  if (tiling.packs * tiling.kernels->pack_bytes() > kCacheBytes / 2) {
-    per_pack *= 2;
-  }
-  // Every other real takes a shuffle, and no gather.
-  const bool alternate = tiling.lanes == Lanes::kAlong && sweep.real_source() &&
-                         PointDistance(sweep.source) == 2;
-  per_pack +=
-      (alternate
-           ? kTransposeCycles
-           : MoveCycles(sweep.source,
-                        SourceDistance(sweep.source, tiling.lines), tiling)) +
-      MoveCycles(sweep.target, TargetDistance(sweep.target, tiling.lines),
-                 tiling);
-  if (tiling.kernels->vector_bytes() > 32) per_pack *= kWideSlowdown;
-  if (tiling.kernels->vector_bytes() < 32) per_pack *= kBaselineSlowdown;
+// `extra` has all but the two ends.
+double Cycles(const Ends& ends, const Tiling& tiling, Extra extra) {
+  extra.Add(ends.source, SourceDistance(ends.source.port, tiling.lines),
+            tiling);
+  extra.Add(ends.target, TargetDistance(ends.target.port, tiling.lines),
+            tiling);
+  const Kernels& kernels = *tiling.kernels;
+  const int64_t bytes = tiling.packs * kernels.pack_bytes() * tiling.fold.lines;
+  double column = extra.column;
+  if (2 * bytes > kFirstCacheBytes) column *= 1 + kFarShare;
+  if (2 * bytes > kCacheBytes) column *= 1 + kFartherShare;
+  if (kernels.vector_bytes() > 32) column *= kWideSlowdown;
+  if (kernels.vector_bytes() < 32) column *= kBaselineSlowdown;
   const int64_t rows = Count(tiling.faster) * Count(tiling.slower);
-  return static_cast<double>(rows * Fillings(tiling)) *
-             static_cast<double>(tiling.packs) * per_pack +
-         kTileCycles * static_cast<double>(tiling.tiles);
+  return static_cast<double>(rows) * Fillings(tiling) * column +
+         static_cast<double>(tiling.tiles) * (kTileCycles + extra.tile);
 }
 
 }  // namespace
 
-double SweepCycles(const Sweep& sweep, const Tiling& tiling) {
-  if (tiling.lanes == Lanes::kAlong) {
-    return Cycles(sweep, tiling, CyclesAlong(sweep, tiling));
+double SweepCycles(const Sweep& sweep, const Ends& ends, const Tiling& tiling) {
+  Extra extra = {DftCycles(sweep, *tiling.kernels, tiling.lanes, tiling.fold)};
+  if (sweep.filter) {
+    extra.Add({.port = *sweep.filter, .points = sweep.bins(), .factor = true},
+              tiling.lines.strides.*FactorRole(*sweep.filter), tiling);
   }
-  const double share = StaysInRegisters(sweep, tiling) ? kWholeShare : 1;
-  return Cycles(sweep, tiling, share * PackCycles(sweep));
+  for (const End* end : {&ends.source, &ends.target}) {
+    if (!end->order.is_weighted()) continue;
+    const bool own_step = end->order.kind == Order::Kind::kReflected;
+    extra.column += (own_step ? kPairAlongCycles : kProductCycles / 2) *
+                    static_cast<double>(tiling.packs);
+  }
+  if (sweep.twiddle_length != 0) {
+    extra.column += 2 * kProductCycles * static_cast<double>(tiling.packs);
+  }
+  return Cycles(ends, tiling, extra);
+}
+
+double BundleCycles(const internal::Pass& pass, const Ends& items,
+                    const Tiling& tiling) {
+  Extra extra;
+  for (const Sweep& sweep : pass.sweeps) {
+    extra.column +=
+        kCallCycles + DftCycles(sweep, *tiling.kernels, Lanes::kAcross, {}) *
+                          static_cast<double>(Count(sweep.inner));
+  }
+  return Cycles(items, tiling, extra);
 }
 
 std::optional<Fold> ChooseFold(const Kernels& kernels, int64_t length) {
   std::optional<Fold> best;
   double least = HUGE_VAL;
-  if (length / 2 >= kernels.lanes && length <= kLongestMatrixLine) {
-    best = {length};
-    least = FoldCycles(kernels, length, *best);
-  }
   for (int64_t width = 2;
        width <= kWidestFold && width * kernels.lanes <= length; ++width) {
     if (length % width != 0) continue;
@@ -193,16 +242,6 @@ std::optional<Fold> ChooseFold(const Kernels& kernels, int64_t length) {
     best = {width};
   }
   return best;
-}
-
-double BundleCycles(const internal::Pass& pass, const Sweep& items,
-                    const Tiling& tiling) {
-  double cycles = 0;
-  for (const Sweep& sweep : pass.sweeps) {
-    cycles += PackCycles(sweep) *
-              static_cast<double>(DftLength(sweep) * Count(sweep.inner));
-  }
-  return Cycles(items, tiling, cycles / static_cast<double>(tiling.packs));
 }
 
 }  // namespace ndfft::cpu

@@ -15,13 +15,14 @@
 namespace ndfft::cpu {
 
 // All the tiles of a sweep.
-double SweepCycles(const internal::Sweep& sweep, const Tiling& tiling);
+double SweepCycles(const internal::Sweep& sweep, const Ends& ends,
+                   const Tiling& tiling);
 
-// All the bundles of a pass. `tiling` is that of `items`, its ItemSweep.
-double BundleCycles(const internal::Pass& pass, const internal::Sweep& items,
+// All the bundles of a pass. `items` are its ItemEnds.
+double BundleCycles(const internal::Pass& pass, const Ends& items,
                     const Tiling& tiling);
 
-// The cheapest fold of one line of `length` points, if it has any.
+// The cheapest fold of one line of `length` points into several rows, if any.
 std::optional<Fold> ChooseFold(const Kernels& kernels, int64_t length);
 
 }  // namespace ndfft::cpu

@@ -45,23 +45,16 @@ View ViewOf(const Port& port, int64_t distance, const Kernels& kernels) {
 
 }  // namespace
 
-BundleRunner::BundleRunner(const Sweep& items, const Tiling& tiling)
+BundleRunner::BundleRunner(const Ends& items, const Tiling& tiling)
     : tiling_(tiling),
-      source_(tiling, {.port = items.source,
-                       .points = items.source.placement.length,
-                       .real = IsReal(items.source),
-                       .roles = {&Strides::source}}),
-      target_(tiling, {.port = items.target,
-                       .points = items.target.placement.length,
-                       .stores = true,
-                       .real = IsReal(items.target),
-                       .roles = {&Strides::target}}),
+      source_(tiling, items.source),
+      target_(tiling, items.target),
       pitch_(tiling.buffer_bytes()) {}
 
 absl::StatusOr<BundleRunner> BundleRunner::Create(const internal::Pass& pass,
                                                   const Tiling& tiling,
-                                                  Lookahead::Ends far) {
-  const Sweep items = ItemSweep(pass);
+                                                  Lookahead::Far far) {
+  const Ends items = ItemEnds(pass, *tiling.kernels);
   BundleRunner runner(items, tiling);
   for (const Sweep& sweep : pass.sweeps) {
     const int64_t source =
@@ -76,8 +69,9 @@ absl::StatusOr<BundleRunner> BundleRunner::Create(const internal::Pass& pass,
 absl::Status BundleRunner::AddSweep(const Sweep& sweep, int64_t source,
                                     int64_t target) {
   const Kernels& kernels = *tiling_.kernels;
-  NDFFT_ASSIGN_OR_RETURN(const LineDft dft,
-                         LineDft::Create(kernels, Lanes::kAcross, sweep));
+  NDFFT_ASSIGN_OR_RETURN(
+      const LineDft dft,
+      LineDft::Create(kernels, Lanes::kAcross, sweep, EndsOf(sweep, tiling_)));
   Loops loops = sweep.inner.empty() ? Loops(1) : sweep.inner;
   std::swap(loops.back(), *std::ranges::max_element(loops, {}, &Loop::extent));
   const Loop longest = loops.back();
@@ -95,8 +89,7 @@ absl::Status BundleRunner::AddSweep(const Sweep& sweep, int64_t source,
       Advance(line, loops, turn);
       Advance(line, longest.strides, first);
       groups_.push_back(
-          {{dft, sweep.domain, in, out,
-            std::min(columns, longest.extent - first)},
+          {{dft, in, out, std::min(columns, longest.extent - first)},
            source + line.source * UnitBytes(sweep.source, kernels),
            target + line.target * UnitBytes(sweep.target, kernels)});
     }

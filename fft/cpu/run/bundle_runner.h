@@ -25,7 +25,7 @@ class BundleRunner {
   // `tiling` is PassTiling::bundles.
   static absl::StatusOr<BundleRunner> Create(const internal::Pass& pass,
                                              const Tiling& tiling,
-                                             Lookahead::Ends far);
+                                             Lookahead::Far far);
 
   void Run(const SweepMemory& memory, int64_t begin, int64_t end,
            std::byte* buffers) const;
@@ -42,7 +42,7 @@ class BundleRunner {
     int64_t target;
   };
 
-  BundleRunner(const internal::Sweep& items, const Tiling& tiling);
+  BundleRunner(const Ends& items, const Tiling& tiling);
 
   // Lists the groups of a sweep between the buffers at these offsets.
   absl::Status AddSweep(const internal::Sweep& sweep, int64_t source,

@@ -11,7 +11,6 @@
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
-#include "absl/types/span.h"
 #include "ndfft/fft/cpu/model/pass_tiling.h"
 #include "ndfft/fft/cpu/model/tiling.h"
 #include "ndfft/fft/cpu/run/sweep_runner.h"
@@ -77,8 +76,8 @@ std::string Describe(const Tiling& tiling) {
 
 }  // namespace
 
-absl::StatusOr<PassRunner> PassRunner::Create(absl::Span<const Kernels> kernels,
-                                              const internal::Pass& pass) {
+absl::StatusOr<PassRunner> PassRunner::Create(const internal::Pass& pass,
+                                              const PassTiling& tiling) {
   PassRunner runner;
   runner.pass_ = pass;
   runner.items_ = Count(pass.outer);
@@ -87,7 +86,6 @@ absl::StatusOr<PassRunner> PassRunner::Create(absl::Span<const Kernels> kernels,
     return (port.memory.slot == Slot::kCell ? 2 * runner.cell_bytes_
                                             : BytesMoved(pass)) > kCacheBytes;
   };
-  const PassTiling tiling = TilePass(kernels, pass);
   if (tiling.bundles) {
     const bool any = far(pass.sweeps[0].source);
     NDFFT_ASSIGN_OR_RETURN(

@@ -9,8 +9,7 @@
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
-#include "absl/types/span.h"
-#include "ndfft/fft/cpu/kernel/kernels.h"
+#include "ndfft/fft/cpu/model/pass_tiling.h"
 #include "ndfft/fft/cpu/run/bundle_runner.h"
 #include "ndfft/fft/cpu/run/sweep_runner.h"
 #include "ndfft/fft/cpu/run/tiny_pass.h"
@@ -22,8 +21,8 @@ namespace ndfft::cpu {
 // Shares the items or the tiles of a pass among threads. Immutable.
 class PassRunner {
  public:
-  static absl::StatusOr<PassRunner> Create(absl::Span<const Kernels> kernels,
-                                           const internal::Pass& pass);
+  static absl::StatusOr<PassRunner> Create(const internal::Pass& pass,
+                                           const PassTiling& tiling);
 
   // Returns ResourceExhausted if a thread cannot get its buffers.
   absl::Status Run(const internal::Addresses& addresses,

@@ -11,6 +11,7 @@
 #include "absl/types/span.h"
 #include "ndfft/fft/cpu/kernel/kernels.h"
 #include "ndfft/fft/cpu/model/chip.h"
+#include "ndfft/fft/cpu/model/pass_tiling.h"
 #include "ndfft/fft/cpu/run/chirp_spectrum.h"
 #include "ndfft/fft/cpu/run/pass_runner.h"
 #include "ndfft/fft/ir/explain.h"
@@ -34,7 +35,8 @@ absl::StatusOr<std::unique_ptr<ProgramRunner>> ProgramRunner::Create(
   auto runner = std::make_unique<ProgramRunner>();
   runner->passes_.reserve(program.passes.size());
   for (const internal::Pass& pass : program.passes) {
-    NDFFT_ASSIGN_OR_RETURN(PassRunner one, PassRunner::Create(kernels, pass));
+    NDFFT_ASSIGN_OR_RETURN(PassRunner one,
+                           PassRunner::Create(pass, TilePass(kernels, pass)));
     runner->passes_.push_back(std::move(one));
   }
   for (const internal::Sum& sum : program.sums) {

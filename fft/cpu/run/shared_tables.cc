@@ -4,6 +4,7 @@
 #include <bit>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <tuple>
 #include <variant>
 
@@ -36,22 +37,35 @@ auto Shared(const Key&... key) {
 }
 
 absl::StatusOr<Dft> MakeDft(const Kernels* kernels, Lanes lanes, int64_t length,
-                            int64_t width, int lines) {
-  return Dft::Create(*kernels, lanes, length, {width, lines});
+                            int64_t width, int lines, bool halves) {
+  return Dft::Create(*kernels, lanes, length, {width, lines}, halves);
 }
 
-absl::StatusOr<HostTable> MakePairRoots(Precision precision, int lanes,
-                                        int64_t length) {
+// The last arguments are a Wave's. A count of 0 stands for no weights.
+absl::StatusOr<HostTable> MakePairTable(Precision precision, int lanes,
+                                        int64_t length, int64_t count,
+                                        int64_t start, int64_t step,
+                                        int64_t period, double first_gain) {
   const int64_t entries =
-      std::max<int64_t>(1, (length / 4 + lanes - 1) / lanes);
+      1 + std::max<int64_t>(1, (length / 4 + lanes - 1) / lanes);
+  const int64_t factors = count == 0 ? 1 : 3;
   NDFFT_ASSIGN_OR_RETURN(const Roots roots, Roots::Create(length));
-  NDFFT_ASSIGN_OR_RETURN(HostTable table,
-                         HostTable::Allocate(entries * lanes, precision));
+  NDFFT_ASSIGN_OR_RETURN(const Roots wave, Roots::Create(period));
+  NDFFT_ASSIGN_OR_RETURN(
+      HostTable table,
+      HostTable::Allocate(entries * factors * lanes, precision));
+  const auto weight = [&](int64_t k) {
+    return Scaled(wave(start + k * step), k == 0 ? first_gain : 1);
+  };
+  const int64_t last = std::max<int64_t>(1, length / 4 + 1 - lanes);
   for (int64_t i = 0; i < entries; ++i) {
-    const int64_t first =
-        1 + std::max<int64_t>(0, std::min(i * lanes, length / 4 - lanes));
+    const int64_t first = i == 0 ? 0 : std::min(1 + (i - 1) * lanes, last);
     for (int lane = 0; lane < lanes; ++lane) {
-      table.SetLane(i, lane, lanes, roots(first + lane));
+      const int64_t k = first + lane;
+      table.SetLane(i * factors, lane, lanes, roots(k));
+      if (count == 0) continue;
+      table.SetLane(i * factors + 1, lane, lanes, weight(k));
+      table.SetLane(i * factors + 2, lane, lanes, weight(length / 2 - k));
     }
   }
   return table;
@@ -101,15 +115,20 @@ absl::StatusOr<HostTable> MakeWave(Precision precision, int64_t count,
 
 absl::StatusOr<std::shared_ptr<const Dft>> SharedDft(const Kernels& kernels,
                                                      Lanes lanes,
-                                                     int64_t length,
-                                                     Fold fold) {
-  return Shared<MakeDft>(&kernels, lanes, length, fold.width, fold.lines);
+                                                     int64_t length, Fold fold,
+                                                     bool halves) {
+  return Shared<MakeDft>(&kernels, lanes, length, fold.width, fold.lines,
+                         halves);
 }
 
-absl::StatusOr<Table> SharedPairRoots(const Kernels& kernels, Lanes lanes,
-                                      int64_t length) {
-  return Shared<MakePairRoots>(
-      kernels.precision, lanes == Lanes::kAlong ? kernels.lanes : 1, length);
+absl::StatusOr<Table> SharedPairTable(
+    const Kernels& kernels, Lanes lanes, int64_t length,
+    const std::optional<internal::Wave>& weights) {
+  const auto [count, start, step, period, first_gain] =
+      weights.value_or(internal::Wave{.count = 0});
+  return Shared<MakePairTable>(kernels.precision,
+                               lanes == Lanes::kAlong ? kernels.lanes : 1,
+                               length, count, start, step, period, first_gain);
 }
 
 int TwiddleShift(int64_t length) {

@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/status/statusor.h"
@@ -30,11 +31,13 @@ void ListTable(const std::shared_ptr<const T>& table, TableSizes& sizes) {
 
 absl::StatusOr<std::shared_ptr<const Dft>> SharedDft(const Kernels& kernels,
                                                      Lanes lanes,
-                                                     int64_t length, Fold fold);
+                                                     int64_t length, Fold fold,
+                                                     bool halves);
 
-// The roots for Kernels::pack and unpack, for a real `length`.
-absl::StatusOr<Table> SharedPairRoots(const Kernels& kernels, Lanes lanes,
-                                      int64_t length);
+// The table of Pairings, for a real `length`.
+absl::StatusOr<Table> SharedPairTable(
+    const Kernels& kernels, Lanes lanes, int64_t length,
+    const std::optional<internal::Wave>& weights);
 
 // Twiddles::fine followed by Twiddles::coarse, for `length`.
 absl::StatusOr<Table> SharedTwiddleRoots(int64_t length);

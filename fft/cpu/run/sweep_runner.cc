@@ -17,9 +17,7 @@
 namespace ndfft::cpu {
 namespace {
 
-using internal::Domain;
 using internal::Port;
-using internal::Strides;
 using internal::Sweep;
 
 bool ConjugatesResult(const Sweep& sweep) {
@@ -33,37 +31,29 @@ std::byte* Data(const Table& table) {
 
 }  // namespace
 
-SweepRunner::SweepRunner(const Sweep& sweep, const Tiling& tiling, LineDft dft)
+SweepRunner::SweepRunner(const Sweep& sweep, const Ends& ends,
+                         const Tiling& tiling, LineDft dft)
     : sweep_(sweep),
       tiling_(tiling),
-      source_(tiling,
-              {.port = sweep.source,
-               .points = sweep.source_points(),
-               .real = sweep.real_source(),
-               .weighed = sweep.source_weights || sweep.source.gains.chirp,
-               .roles = {&Strides::source, &Strides::source_imag}}),
-      target_(tiling,
-              {.port = sweep.target,
-               .points = sweep.target_points(),
-               .stores = true,
-               .real = sweep.real_target(),
-               .weighed = sweep.target_weights || sweep.target.gains.chirp,
-               .roles = {&Strides::target, &Strides::target_imag}}),
+      source_(tiling, ends.source),
+      target_(tiling, ends.target),
       dft_(std::move(dft)),
+      back_(dft_.WayBack()),
       split_(tiling.Split()),
       pitch_(tiling.buffer_bytes()),
       buffer_bytes_(2 * pitch_ + dft_.BufferBytes(tiling.most_columns())) {}
 
 absl::StatusOr<SweepRunner> SweepRunner::Create(const Sweep& sweep,
                                                 const Tiling& tiling,
-                                                Lookahead::Ends far) {
+                                                Lookahead::Far far) {
+  const Ends ends = EndsOf(sweep, tiling);
   NDFFT_ASSIGN_OR_RETURN(
       LineDft dft,
-      LineDft::Create(*tiling.kernels, tiling.lanes, sweep, tiling.fold));
-  SweepRunner runner(sweep, tiling, std::move(dft));
+      LineDft::Create(*tiling.kernels, tiling.lanes, sweep, ends, tiling.fold));
+  SweepRunner runner(sweep, ends, tiling, std::move(dft));
   NDFFT_RETURN_IF_ERROR(runner.AddFactors());
   NDFFT_RETURN_IF_ERROR(runner.AddTwiddles());
-  runner.lookahead_ = Lookahead(sweep, tiling, far, runner.Visits());
+  runner.lookahead_ = Lookahead(ends, tiling, far, runner.Visits());
   return runner;
 }
 
@@ -81,12 +71,12 @@ double SweepRunner::Visits() const {
 }
 
 absl::Status SweepRunner::AddFactors() {
-  const int64_t loaded = source_.weighed_points();
-  const int64_t stored = target_.weighed_points();
+  const int64_t loaded = source_.end().weighed_points();
+  const int64_t stored = target_.end().weighed_points();
   if (sweep_.source.gains.chirp) {
     NDFFT_ASSIGN_OR_RETURN(source_chirp_, ChirpFactor(sweep_.source, loaded));
   }
-  if (sweep_.source_weights) {
+  if (sweep_.source_weights && source_.end().weighed) {
     NDFFT_ASSIGN_OR_RETURN(
         source_weights_,
         FactorOf(*sweep_.source_weights, loaded, sweep_.real_source()));
@@ -94,7 +84,7 @@ absl::Status SweepRunner::AddFactors() {
   if (sweep_.filter) {
     NDFFT_ASSIGN_OR_RETURN(filter_, FactorOf(*sweep_.filter, sweep_.bins()));
   }
-  if (sweep_.target_weights) {
+  if (sweep_.target_weights && target_.end().weighed) {
     NDFFT_ASSIGN_OR_RETURN(target_weights_,
                            FactorOf(*sweep_.target_weights, stored));
     // They meet the points after the conjugation on the way out.
@@ -165,30 +155,30 @@ std::optional<DftCall> SweepRunner::AsOneCall() const {
   const Tile tile = TileWalk(tiling_, {}, 0).tile();
   std::optional<View> in = source_.DirectView(tile);
   std::optional<View> out = target_.DirectView(tile);
-  if (tiling_.tiles != 1 || !IsPlain(sweep_) || !in || !out) {
+  if (tiling_.tiles != 1 || !in || !out ||
+      !IsPlain(sweep_, {source_.end(), target_.end()})) {
     return std::nullopt;
   }
   in->conjugate = sweep_.source.gains.conjugate;
   out->conjugate = sweep_.target.gains.conjugate;
   out->scale = sweep_.scale;
-  return DftCall{dft_, sweep_.domain, *in, *out, tile.columns};
+  return DftCall{dft_, *in, *out, tile.columns};
 }
 
 // Whichever step comes last before the factors scales.
 void SweepRunner::RunTile(const SweepMemory& memory, const Tile& tile,
                           const Workspace& space) const {
   const View x = Load(memory, tile, space);
-  const bool weighed = target_weights_ || target_chirp_;
+  const bool weighed = target_.end().weighed;
   View out = weighed ? target_.Buffered(space.main)
                      : target_.Locate(tile, memory.target, space.main);
   out.scale = sweep_.scale;
   out.conjugate = ConjugatesResult(sweep_);
   if (filter_) {
-    const bool real = sweep_.domain != Domain::kComplex;
-    Transform(real ? Domain::kComplexToReal : Domain::kComplex,
-              Filter(x, *filter_, memory, tile, space), tile, space, out);
+    Transform(back_, Filter(x, *filter_, memory, tile, space), tile, space,
+              out);
   } else {
-    Transform(sweep_.domain, x, tile, space, out);
+    Transform(dft_, x, tile, space, out);
   }
   if (weighed) WeighTarget(memory, tile, space);
   target_.Copy(tile, memory.target, space.main, *space.prefetch);
@@ -208,13 +198,13 @@ View SweepRunner::Load(const SweepMemory& memory, const Tile& tile,
   return x;
 }
 
-void SweepRunner::Transform(Domain domain, const View& x, const Tile& tile,
+void SweepRunner::Transform(const LineDft& dft, const View& x, const Tile& tile,
                             const Workspace& space, const View& out) const {
   if (sweep_.twiddle_length == 0) {
-    return dft_.Run(domain, x, tile.columns, space.work, out, *space.prefetch);
+    return dft.Run(x, tile.columns, space.work, out, *space.prefetch);
   }
   const View main = split_.At(space.main);
-  dft_.Run(domain, x, tile.columns, space.work, main, *space.prefetch);
+  dft.Run(x, tile.columns, space.work, main, *space.prefetch);
   Twiddle(main, tile, out, *space.prefetch);
 }
 
@@ -237,7 +227,7 @@ View SweepRunner::Filter(const View& x, const Factor& filter,
                          const SweepMemory& memory, const Tile& tile,
                          const Workspace& space) const {
   const View bins = split_.At(space.main);
-  dft_.Run(sweep_.domain, x, tile.columns, space.work, bins, *space.prefetch);
+  dft_.Run(x, tile.columns, space.work, bins, *space.prefetch);
   Multiply(bins, filter, tile, memory.filter, space, Conjugated(bins));
   return bins;
 }

@@ -25,7 +25,7 @@ class SweepRunner {
   // `far` says which ends are worth prefetching.
   static absl::StatusOr<SweepRunner> Create(const internal::Sweep& sweep,
                                             const Tiling& tiling,
-                                            Lookahead::Ends far);
+                                            Lookahead::Far far);
 
   // Runs tiles `begin` to `end` - 1. `buffers` has buffer_bytes(), and is
   // aligned to a cache line.
@@ -56,7 +56,8 @@ class SweepRunner {
     Prefetch* prefetch;
   };
 
-  SweepRunner(const internal::Sweep& sweep, const Tiling& tiling, LineDft dft);
+  SweepRunner(const internal::Sweep& sweep, const Ends& ends,
+              const Tiling& tiling, LineDft dft);
 
   absl::Status AddFactors();
   absl::Status AddTwiddles();
@@ -72,7 +73,7 @@ class SweepRunner {
             const Workspace& space) const;
   View Filter(const View& x, const Factor& filter, const SweepMemory& memory,
               const Tile& tile, const Workspace& space) const;
-  void Transform(internal::Domain domain, const View& x, const Tile& tile,
+  void Transform(const LineDft& dft, const View& x, const Tile& tile,
                  const Workspace& space, const View& out) const;
   void WeighTarget(const SweepMemory& memory, const Tile& tile,
                    const Workspace& space) const;
@@ -87,6 +88,7 @@ class SweepRunner {
   Transfer source_;
   Transfer target_;
   LineDft dft_;
+  LineDft back_;  // After a filter.
   View split_;
   int64_t pitch_;  // Of the first two buffers.
   int64_t buffer_bytes_;

@@ -1,0 +1,135 @@
+#include "ndfft/fft/cpu/model/ends.h"
+
+#include <cstdint>
+#include <optional>
+#include <variant>
+
+#include "ndfft/fft/cpu/kernel/fold.h"
+#include "ndfft/fft/cpu/kernel/kernels.h"
+#include "ndfft/fft/ir/pass.h"
+
+namespace ndfft::cpu {
+namespace {
+
+using internal::Part;
+using internal::Parts;
+using internal::Placement;
+using internal::Port;
+using internal::Strides;
+using internal::Sweep;
+using Kind = Order::Kind;
+
+// The placement that `order` stands for, in a line of n points.
+Placement PlacementOf(Order order, int64_t n, bool stores) {
+  const auto& [kind, sine] = order;
+  const int64_t half = n / 2;
+  const int64_t last = 2 * n - 1;
+  constexpr Part kReal = Part::kReal;
+  constexpr Part kImag = Part::kImag;
+  if (kind == Kind::kSwapped)
+    return {n, 1, {{0, half, half}, {half, n, -half}}};
+  if (kind == Kind::kWoven) {
+    return {n, 1, {{0, half, 0, 2, kReal}, {half, n, last, -2, kReal, sine}}};
+  }
+  if (kind == Kind::kReflected) {
+    if (stores && sine) {
+      return {n, 1, {{0, n, last, -2, kReal}, {0, n, 0, 2, kImag, true}}};
+    }
+    return {
+        n, 1, {{0, n, 0, 2, kReal}, {0, n, last, -2, kImag, stores || sine}}};
+  }
+  const int slope = sine ? -1 : 1;
+  const int64_t first = sine ? n - 1 : 0;
+  return {
+      n,
+      1,
+      {{0, half + 1, first, slope, kReal},
+       {1, half + (stores ? 0 : 1), first + slope * n, -slope, kImag, stores}}};
+}
+
+// Leaves the placement to the DFT, if it is of that kind. Gains that go by
+// position would no longer find theirs.
+void TryOrder(Kind kind, int64_t n, End& end) {
+  for (const bool sine : {false, true}) {
+    const Order order = {kind, sine};
+    if (end.port.placement != PlacementOf(order, n, end.stores)) continue;
+    const int64_t entries = EntryLimit(end.port.placement);
+    Port rest = end.port;
+    rest.placement = internal::Whole(entries);
+    if (!IsOrdered(rest, entries)) return;
+    end.port = rest;
+    end.points = entries;
+    end.real |= order.is_weighted();
+    end.weighed = false;
+    end.order = order;
+    return;
+  }
+}
+
+// Whether all lines are weighted by one wave, and no more is done to them. A
+// reflection shifts the wave, by a point and by a quarter turn.
+bool IsWave(const Port& weights, const End& end, bool reflects) {
+  const auto* const wave = std::get_if<internal::Wave>(&weights.memory.table);
+  return wave != nullptr && weights.memory.stride == 1 &&
+         IsOrdered(weights, end.points) && !weights.gains.conjugate &&
+         !end.port.gains.conjugate &&
+         (!reflects || (wave->first_gain == 1 && wave->period % 4 == 0));
+}
+
+Ends NaturalEnds(const Sweep& sweep) {
+  return {{.port = sweep.source,
+           .points = sweep.source_points(),
+           .real = sweep.real_source(),
+           .weighed = sweep.source_weights || sweep.source.gains.chirp,
+           .roles = {&Strides::source, &Strides::source_imag}},
+          {.port = sweep.target,
+           .points = sweep.target_points(),
+           .stores = true,
+           .real = sweep.real_target(),
+           .weighed = sweep.target_weights || sweep.target.gains.chirp,
+           .roles = {&Strides::target, &Strides::target_imag}}};
+}
+
+bool IsPlain(const End& end) {
+  return !end.weighed && IsOrdered(end.port, end.points) &&
+         !(end.real && end.port.gains.conjugate) &&
+         end.port.memory.element.parts ==
+             (end.real ? Parts::kReal : Parts::kInterleaved);
+}
+
+// Whether the sweep has nothing between its ends but one DFT.
+bool IsOneDft(const Sweep& sweep) {
+  const auto& [domain, length, source, source_weights, filter, twiddle_length,
+               scale, target_weights, target, inner] = sweep;
+  return !filter && twiddle_length == 0;
+}
+
+}  // namespace
+
+Ends EndsOf(const Sweep& sweep, const Kernels& kernels, Lanes lanes,
+            Fold fold) {
+  Ends ends = NaturalEnds(sweep);
+  if (!IsOneDft(sweep) || lanes == Lanes::kRows) return ends;
+  const bool halves = TakesHalves(kernels, lanes, DftLength(sweep), fold);
+  for (End* end : {&ends.source, &ends.target}) {
+    const std::optional<Port>& weights =
+        end->stores ? sweep.target_weights : sweep.source_weights;
+    if (end->port.placement.runs.size() != 2) continue;
+    const bool complex = sweep.domain == internal::Domain::kComplex;
+    if (weights && !end->real && IsWave(*weights, *end, complex)) {
+      TryOrder(complex ? Kind::kReflected : Kind::kCosines, sweep.length, *end);
+    } else if (halves && !end->weighed && (complex || end->real)) {
+      TryOrder(Kind::kSwapped, sweep.length, *end);
+      if (end->real && lanes == Lanes::kAcross) {
+        TryOrder(Kind::kWoven, sweep.length, *end);
+      }
+    }
+  }
+  return ends;
+}
+
+bool IsPlain(const Sweep& sweep, const Ends& ends) {
+  return IsOneDft(sweep) && IsPlain(ends.source) && IsPlain(ends.target);
+}
+
+}  // namespace ndfft::cpu
