@@ -16,6 +16,10 @@ namespace {
 
 using internal::Port;
 
+// The list is done well before the tile is, so that its last lines arrive in
+// time.
+constexpr double kHaste = 1.5;
+
 struct Side {
   int64_t count;
   int64_t distance;
@@ -53,43 +57,52 @@ std::vector<int32_t> Footprint(const Port& port, int64_t points, Side lines) {
   return offsets;
 }
 
+std::vector<Prefetch::Lines> InPairs(const std::vector<int32_t>& list) {
+  std::vector<Prefetch::Lines> pairs((list.size() + 1) / 2);
+  for (size_t i = 0; i < pairs.size(); ++i) {
+    pairs[i] = {list[2 * i], list[std::min(2 * i + 1, list.size() - 1)]};
+  }
+  return pairs;
+}
+
+// The shorter list is stretched, so that both advance at an even pace.
+std::vector<Prefetch::Lines> SideBySide(const std::vector<int32_t>& a,
+                                        const std::vector<int32_t>& b) {
+  std::vector<Prefetch::Lines> pairs(std::max(a.size(), b.size()));
+  for (size_t i = 0; i < pairs.size(); ++i) {
+    pairs[i] = {a[i * a.size() / pairs.size()], b[i * b.size() / pairs.size()]};
+  }
+  return pairs;
+}
+
 }  // namespace
 
 Lookahead::Lookahead(const Ends& ends, const Tiling& tiling, Far far,
                      double visits) {
-  const Port& source = ends.source.port;
-  const Port& target = ends.target.port;
-  const auto steps = [](const Port& port, auto distance) -> Steps {
-    const int64_t bytes = port.memory.element.bytes();
-    return {bytes, bytes * distance(port, {.strides = {.phase = 1}}),
-            bytes * distance(port, {.strides = {.origin = 1}})};
-  };
-  source_ = steps(source, internal::SourceDistance);
-  target_ = steps(target, internal::TargetDistance);
-  const int64_t count = tiling.columns * tiling.column_lines();
-  std::vector<int32_t> loads;
-  std::vector<int32_t> stores;
-  if (far.source) {
-    loads = Footprint(source, ends.source.points,
-                      {count, SourceDistance(source, tiling.lines)});
-  }
-  if (far.target) {
-    stores = Footprint(target, ends.target.points,
-                       {count, TargetDistance(target, tiling.lines)});
-  }
-
-  // The shorter list is stretched, so that both advance at an even pace.
-  lines_.resize(std::max(loads.size(), stores.size()));
-  for (size_t i = 0; i < lines_.size(); ++i) {
-    const auto pick = [&](const std::vector<int32_t>& offsets) {
-      return offsets.empty() ? 0 : offsets[i * offsets.size() / lines_.size()];
+  std::vector<int32_t> lists[2];
+  int sides = 0;
+  for (const End* end : {&ends.source, &ends.target}) {
+    if (!(end->stores ? far.target : far.source)) continue;
+    const auto distance = [&](const internal::Loop& loop) {
+      return (end->stores ? internal::TargetDistance
+                          : internal::SourceDistance)(end->port, loop);
     };
-    lines_[i] = {pick(loads), pick(stores)};
+    const int64_t bytes = end->port.memory.element.bytes();
+    bases_[sides] = {end->stores, bytes,
+                     bytes * distance({.strides = {.phase = 1}}),
+                     bytes * distance({.strides = {.origin = 1}})};
+    lists[sides] = Footprint(
+        end->port, end->points,
+        {tiling.columns * tiling.column_lines(), distance(tiling.lines)});
+    if (!lists[sides].empty()) ++sides;
   }
+  if (sides == 1) bases_[1] = bases_[0];
+  lines_ = sides == 1 ? InPairs(lists[0]) : SideBySide(lists[0], lists[1]);
   const double vectors =
       2 * visits * static_cast<double>(tiling.packs * tiling.columns);
-  rate_ = static_cast<int>(std::ceil(static_cast<double>(lines_.size()) *
-                                     Prefetch::kRateVectors / vectors));
+  rate_ =
+      static_cast<int>(std::ceil(kHaste * static_cast<double>(lines_.size()) *
+                                 Prefetch::kRateVectors / vectors));
 }
 
 }  // namespace ndfft::cpu

@@ -48,15 +48,19 @@ class Lookahead {
   size_t bytes() const { return lines_.size() * sizeof(lines_[0]); }
 
  private:
-  // What each offset of a line adds to its address at one end, in bytes.
-  struct Steps {
+  // Finds the first line of a tile at one end.
+  struct Base {
+    bool is_target = false;
+    // What each offset of a line adds to its address, in bytes.
     int64_t entry = 0;
     int64_t phase = 0;
     int64_t origin = 0;
 
-    uintptr_t Address(const PortMemory& memory, int64_t offset,
-                      const internal::Strides& line) const {
-      return reinterpret_cast<uintptr_t>(memory.real) + offset * entry +
+    uintptr_t Of(const internal::Strides& line,
+                 const SweepMemory& memory) const {
+      const PortMemory& port = is_target ? memory.target : memory.source;
+      return reinterpret_cast<uintptr_t>(port.real) +
+             (is_target ? line.target : line.source) * entry +
              line.phase * phase + line.origin * origin;
     }
   };
@@ -66,13 +70,11 @@ class Lookahead {
     if (lines_.empty()) return {};
     return {.next = lines_.data(),
             .end = lines_.data() + lines_.size(),
-            .source = source_.Address(memory.source, line.source, line),
-            .target = target_.Address(memory.target, line.target, line),
+            .bases = {bases_[0].Of(line, memory), bases_[1].Of(line, memory)},
             .rate = rate_};
   }
 
-  Steps source_;
-  Steps target_;
+  Base bases_[2];
   std::vector<Prefetch::Lines> lines_;
   int rate_ = 0;
 };

@@ -123,11 +123,9 @@ class MatrixLine {
 template <typename T>
 void ByMatrix(const View& in, const Work& work, const View& out) {
   const auto [length, lines] = work.extent;
-  Prefetcher prefetcher(*work.prefetch,
-                        2 * static_cast<int>(length / kLanes<T> + 1));
   MatrixLine<T> line(in, length, out);
   for (int64_t i = 0; i < lines; ++i) {
-    prefetcher.Step();
+    work.prefetch->Step(2 * static_cast<int>(length / kLanes<T> + 1));
     line.Run(in.data + i * in.column, static_cast<const std::byte*>(work.table),
              out.data + i * out.column);
   }

@@ -23,14 +23,15 @@ class UnitMover {
   template <Unit kUnit>
   static void Move(const Grid& units, std::byte* memory_base,
                    std::byte* buffer_base, Prefetch& prefetch) {
-    Prefetcher prefetcher(prefetch, VectorsIn(kUnit));
     Grid grid = units;
     const T sign = grid.negate ? -1 : 1;
     for (int64_t i = 0; i < grid.outer.count; ++i) {
       std::byte* memory = memory_base + grid.memory + i * grid.outer.memory;
       std::byte* buffer = buffer_base + grid.buffer + i * grid.outer.buffer;
       for (int64_t j = 0; j < grid.inner.count; ++j) {
-        if constexpr (VectorsIn(kUnit) > 0) prefetcher.Step();
+        if constexpr (VectorsIn(kUnit) > 0) {
+          prefetch.Step<VectorsIn(kUnit)>(j, grid.inner.count);
+        }
         MoveUnit<kUnit>(grid, sign, memory, buffer);
         memory += grid.inner.memory;
         buffer += grid.inner.buffer;

@@ -338,6 +338,15 @@ class Reader {
     return reader;
   }
 
+  // Leaves the negation of the real parts to the caller.
+  HWY_INLINE Reader InSecondHalf(const View& view) const {
+    Reader reader = *this;
+    const bool flips = view.conjugate != view.second.negated;
+    reader.sign_ = hn::Set(Tag<T>(), flips ? T{-0.0} : T{0});
+    reader.imag_ = view.second.backwards ? -imag_ : imag_;
+    return reader;
+  }
+
   HWY_INLINE Pack<T> operator()(const std::byte* from) const {
     return Adjusted(Load(from));
   }
@@ -381,6 +390,14 @@ class Writer {
   HWY_INLINE Writer As(Format format) const {
     Writer writer = *this;
     writer.format_ = format;
+    return writer;
+  }
+
+  HWY_INLINE Writer InSecondHalf(const View& view) const {
+    Writer writer = *this;
+    writer.re_factor_ = view.second.negated ? -re_factor_ : re_factor_;
+    writer.im_factor_ = view.second.negated ? -im_factor_ : im_factor_;
+    writer.imag_ = view.second.backwards ? -imag_ : imag_;
     return writer;
   }
 

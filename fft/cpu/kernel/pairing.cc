@@ -241,14 +241,13 @@ struct Job {
 
 template <typename Pairer>
 HWY_INLINE void PairColumns(const Pairer& pairer, const Job& job) {
-  Prefetcher prefetcher(job.prefetch, 4);
   for (int64_t c = 0; c < job.extent.columns; ++c) {
     pairer.PairEdges(job.From(c), job.table, job.To(c));
   }
   for (int64_t k = 1; 2 * k <= pairer.half; ++k) {
     const std::byte* const entry = job.table + k * Pairer::kEntryBytes;
     for (int64_t c = 0; c < job.extent.columns; ++c) {
-      prefetcher.Step();
+      job.prefetch.Step<4>(c, job.extent.columns);
       pairer.Pair(job.From(c), k, entry, job.To(c));
     }
   }
@@ -256,13 +255,12 @@ HWY_INLINE void PairColumns(const Pairer& pairer, const Job& job) {
 
 template <typename T, typename Pairer>
 HWY_INLINE void PairLines(const Pairer& pairer, const Job& job) {
-  Prefetcher prefetcher(job.prefetch, 4);
   const int64_t last = HWY_MAX(1, pairer.half / 2 + 1 - kLanes<T>);
   for (int64_t c = 0; c < job.extent.columns; ++c) {
     const std::byte* entry = job.table;
     pairer.PairEdges(job.From(c), entry, job.To(c));
     for (int64_t k = 1; k < last + kLanes<T>; k += kLanes<T>) {
-      prefetcher.Step();
+      job.prefetch.Step(4);
       entry += Pairer::kEntryBytes;
       pairer.Pair(job.From(c), HWY_MIN(k, last), entry, job.To(c));
     }

@@ -22,7 +22,6 @@ template <typename T, typename Product, typename Write>
 HWY_INLINE void ForEachProduct(View x, View factor, ProductExtent extent,
                                View out, Prefetch& prefetch,
                                const Product& product, const Write& write) {
-  Prefetcher prefetcher(prefetch, 2);
   const int64_t before = extent.packs - 1;
   const auto last = [&](const View& view) {
     return view.data + before * view.next -
@@ -31,7 +30,7 @@ HWY_INLINE void ForEachProduct(View x, View factor, ProductExtent extent,
   for (int64_t c = 0; c < extent.columns; ++c) {
     const Pack<T> tail = product(last(x), last(factor));
     for (int64_t k = 0; k < before; ++k) {
-      prefetcher.Step();
+      prefetch.Step<2>(k, before);
       write(product(x.data + k * x.next, factor.data + k * factor.next),
             out.data + k * out.next);
     }
@@ -107,12 +106,11 @@ template <typename T>
 HWY_INLINE void TwiddlePacks(const Reader<T>& read, View source, Twiddles roots,
                              Extent extent, const Writer<T>& write, View target,
                              Prefetch& prefetch) {
-  Prefetcher prefetcher(prefetch, 2);
   const int64_t mask = (int64_t{1} << roots.shift) - 1;
   for (int64_t k = 0; k < extent.packs; ++k) {
+    prefetch.Step(2 * static_cast<int>(extent.columns));
     const Pack<T> lanes = LoadSplit<T>(roots.lanes + k * kPackBytes);
     for (int64_t c = 0; c < extent.columns; ++c) {
-      prefetcher.Step();
       const int64_t j = k * (roots.phase + c * roots.column_phase);
       const Complex<double> root =
           roots.fine[j & mask] * roots.coarse[j >> roots.shift];

@@ -4,52 +4,50 @@
 #ifndef NDFFT_FFT_CPU_KERNEL_PREFETCH_H_
 #define NDFFT_FFT_CPU_KERNEL_PREFETCH_H_
 
+#include <algorithm>
+#include <array>
 #include <cstdint>
 
 namespace ndfft::cpu {
 
 // Cache lines that are yet to be prefetched.
 struct Prefetch {
-  struct Lines {
-    int32_t source;
-    int32_t target;
-  };
+  using Lines = std::array<int32_t, 2>;  // An offset from each base.
   static constexpr int kRateVectors = 128;
+
+  // Into the second cache. The address may lie outside any array.
+  [[gnu::always_inline]] static void Fetch(uintptr_t address) {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    __builtin_prefetch(reinterpret_cast<void*>(address), 0, 2);
+  }
+
+  // Takes the share of the list that falls to a kernel's next `vectors`.
+  [[gnu::always_inline]] void Step(int vectors) {
+    if (next == end) return;
+    const Lines* lines = next;
+    int left = due + rate * vectors;
+    for (; left > 0 && lines != end; left -= kRateVectors, ++lines) {
+      Fetch(bases[0] + (*lines)[0]);
+      Fetch(bases[1] + (*lines)[1]);
+    }
+    next = lines;
+    due = left;
+  }
+
+  // The same for turn `i` of `count`, in a loop whose turns are too short to
+  // ask in each.
+  template <int kVectors>
+  [[gnu::always_inline]] void Step(int64_t i, int64_t count) {
+    constexpr int64_t kTurns = std::max(1, 16 / kVectors);
+    if ((i & (kTurns - 1)) != 0) return;
+    Step(kVectors * static_cast<int>(std::min(kTurns, count - i)));
+  }
 
   const Lines* next = nullptr;
   const Lines* end = nullptr;
-  uintptr_t source = 0;
-  uintptr_t target = 0;
+  uintptr_t bases[2] = {};
   int rate = 0;  // The entries to take while a kernel does kRateVectors.
-};
-
-// Takes the share of a list that falls to each step of a kernel's loop.
-class Prefetcher {
- public:
-  [[gnu::always_inline]] Prefetcher(Prefetch& list, int step_vectors)
-      : list_(list), next_(list.next), share_(list.rate * step_vectors) {}
-  Prefetcher(const Prefetcher&) = delete;
-  Prefetcher& operator=(const Prefetcher&) = delete;
-  [[gnu::always_inline]] ~Prefetcher() { list_.next = next_; }
-
-  [[gnu::always_inline]] void Step() {
-    if (next_ == list_.end) return;
-    for (due_ += share_; due_ > 0 && next_ != list_.end;
-         due_ -= Prefetch::kRateVectors, ++next_) {
-      // NOLINTBEGIN(performance-no-int-to-ptr): they may lie outside any array.
-      __builtin_prefetch(reinterpret_cast<void*>(list_.source + next_->source),
-                         0, 2);
-      __builtin_prefetch(reinterpret_cast<void*>(list_.target + next_->target),
-                         0, 2);
-      // NOLINTEND(performance-no-int-to-ptr)
-    }
-  }
-
- private:
-  Prefetch& list_;
-  const Prefetch::Lines* next_;
-  int share_;
-  int due_ = 0;
+  int due = 0;
 };
 
 }  // namespace ndfft::cpu

@@ -27,109 +27,99 @@ class Cursor {
   HWY_INLINE Cursor(std::byte* first, int64_t step) : at_(first), step_(step) {}
 
   HWY_INLINE std::byte* Next() {
+    if (started_) Skip(step_);
+    started_ = true;
+    return at_;
+  }
+
+  HWY_INLINE void Skip(int64_t bytes) {
+    at_ += bytes;
     asm("" : "+r"(at_));
-    std::byte* const at = at_;
-    at_ += step_;
-    return at;
   }
 
  private:
   std::byte* at_;
   int64_t step_;
+  bool started_ = false;
 };
-
-// The view that holds for the second half of a column. Its data is not moved.
-HWY_INLINE View SecondHalf(const View& view, Format format) {
-  View half = view;
-  if (format != Format::kSplit) return half;
-  const int64_t way = view.second.backwards ? -1 : 1;
-  half.imag *= way;
-  half.next *= way;
-  half.scale *= view.second.negated ? -1 : 1;
-  return half;
-}
 
 // How many of kCount packs lie as the first half of a column does. An odd count
 // takes no notice of halves.
 template <int kCount>
 inline constexpr int kFirstHalf = kCount % 2 == 0 ? kCount / 2 : kCount;
 
-// Reads the inputs of a butterfly: kCount packs that are `spacing` apart, and
-// spread over a whole column.
+// The inputs or the outputs of a butterfly: kCount packs that are `spacing`
+// apart, and spread over both halves of a column.
 template <typename T, int kCount>
-class SpreadReader {
+class Spread {
  public:
-  HWY_INLINE SpreadReader(const View& view, Format format, int64_t spacing)
-      : SpreadReader(view, SecondHalf(view, format), format, spacing) {}
+  HWY_INLINE Spread(const View& view, Format format, int64_t spacing)
+      : view_(view),
+        format_(format),
+        backwards_(view.second.backwards),
+        stride_(spacing * view.next),
+        read_(view),
+        write_(view),
+        read_high_(read_.InSecondHalf(view)),
+        write_high_(write_.InSecondHalf(view)),
+        sign_(hn::Set(Tag<T>(), view.second.negated ? T{-0.0} : T{0})) {}
 
-  HWY_INLINE void operator()(std::byte* column, int64_t first,
-                             Pack<T>* x) const {
-    constexpr int kHalf = kFirstHalf<kCount>;
-    Cursor low(column + first * next_[0], spacing_ * next_[0]);
-    NDFFT_UNROLLED for (int i = 0; i < kHalf; ++i) x[i] = read_[0](low.Next());
-    Cursor high(column + shift_ + (first + kHalf * spacing_) * next_[1],
-                spacing_ * next_[1]);
+  // With the format as a constant.
+  HWY_INLINE Spread As(Format format) const {
+    Spread spread = *this;
+    spread.format_ = format;
+    return spread;
+  }
+
+  // The first pack lies `offset` into `column`.
+  HWY_INLINE void Read(std::byte* column, int64_t offset, Pack<T>* x) const {
+    Cursor low(column + offset, stride_);
+    NDFFT_UNROLLED for (int i = 0; i < kHalf; ++i) x[i] =
+        read_.As(format_)(low.Next());
+    Cursor high = High(low, column, offset);
     NDFFT_UNROLLED for (int i = kHalf; i < kCount; ++i) {
-      x[i] = read_[1](high.Next());
-      // The product fuses into the butterfly's first addition.
-      if (split_) x[i] = Scaled(x[i], sign_);
+      x[i] = (is_split() ? read_high_ : read_).As(format_)(high.Next());
+      if (is_split()) x[i].re = hn::Xor(Vector<T>{x[i].re}, sign_).raw;
+    }
+  }
+
+  HWY_INLINE void Write(const Pack<T>* x, std::byte* column,
+                        int64_t offset) const {
+    Cursor low(column + offset, stride_);
+    NDFFT_UNROLLED for (int i = 0; i < kHalf; ++i)
+        write_.As(format_)(x[i], low.Next());
+    Cursor high = High(low, column, offset);
+    NDFFT_UNROLLED for (int i = kHalf; i < kCount; ++i) {
+      (is_split() ? write_high_ : write_).As(format_)(x[i], high.Next());
     }
   }
 
  private:
-  HWY_INLINE SpreadReader(const View& view, const View& half, Format format,
-                          int64_t spacing)
-      : read_{{view, format}, {half, format}},
-        next_{view.next, half.next},
-        shift_(view.second.shift),
-        spacing_(spacing),
-        sign_(view.second.negated ? -1 : 1),
-        split_(format == Format::kSplit) {}
+  static constexpr int kHalf = kFirstHalf<kCount>;
 
-  Reader<T> read_[2];
-  int64_t next_[2];
-  int64_t shift_;
-  int64_t spacing_;
-  T sign_;
-  bool split_;
-};
+  HWY_INLINE bool is_split() const { return format_ == Format::kSplit; }
 
-// Writes the outputs of one, likewise.
-template <typename T, int kCount>
-class SpreadWriter {
- public:
-  HWY_INLINE SpreadWriter(const View& view, Format format, int64_t spacing)
-      : SpreadWriter(view, SecondHalf(view, format), format, spacing) {}
-
-  HWY_INLINE void operator()(const Pack<T>* x, std::byte* column,
-                             int64_t first) const {
-    constexpr int kHalf = kFirstHalf<kCount>;
-    Cursor low(column + first * next_[0], spacing_ * next_[0]);
-    NDFFT_UNROLLED for (int i = 0; i < kHalf; ++i) write_[0](x[i], low.Next());
-    Cursor high(column + shift_ + (first + kHalf * spacing_) * next_[1],
-                spacing_ * next_[1]);
-    NDFFT_UNROLLED for (int i = kHalf; i < kCount; ++i) {
-      write_[1](x[i], high.Next());
+  HWY_INLINE Cursor High(Cursor low, std::byte* column, int64_t offset) const {
+    if (kHalf == kCount) return low;
+    if (!is_split()) {
+      low.Skip(view_.second.shift);
+      return low;
     }
+    const int64_t start = offset + kHalf * stride_;
+    return {column + view_.second.shift + (backwards_ ? -start : start),
+            backwards_ ? -stride_ : stride_};
   }
 
- private:
-  HWY_INLINE SpreadWriter(const View& view, const View& half, Format format,
-                          int64_t spacing)
-      : write_{{view, format}, {half, format}},
-        next_{view.next, half.next},
-        shift_(view.second.shift),
-        spacing_(spacing) {}
-
-  Writer<T> write_[2];
-  int64_t next_[2];
-  int64_t shift_;
-  int64_t spacing_;
+  const View& view_;
+  Format format_;
+  bool backwards_;
+  int64_t stride_;
+  Reader<T> read_;
+  Writer<T> write_;
+  Reader<T> read_high_;
+  Writer<T> write_high_;
+  Vector<T> sign_;
 };
-
-HWY_INLINE Prefetcher PrefetcherFor(const Work& work, int step_packs) {
-  return {*work.prefetch, 2 * step_packs};
-}
 
 template <typename T, int kSide>
 HWY_INLINE void TransposePacks(Pack<T>* x) {

@@ -1,8 +1,9 @@
 // The stages of a DFT. The first reads a view and the last writes one, so that
 // plain data makes no trip just to be copied.
 //
-// Kernels take copies of their arguments' fields, since a vector store might
-// alias anything that lies in memory.
+// A vector store might alias any argument, so each use of a field loads it
+// again. Kernels copy only what every pack needs: with more, they would run out
+// of registers, and the compiler would park integers in vectors.
 
 #include <cstddef>
 #include <cstdint>
@@ -24,24 +25,22 @@ namespace {
 
 template <typename T, int kRadix, Format kFormat>
 void FirstStage(const View& in, const Work& work) {
-  Prefetcher prefetcher = PrefetcherFor(work, kRadix);
-  const View source = in;
-  const Work target = work;
-  const int64_t butterflies = target.extent.packs / kRadix;
-  const SpreadReader<T, kRadix> read(source, kFormat, butterflies);
+  const int64_t butterflies = work.extent.packs / kRadix;
+  const Spread<T, kRadix> inputs(in, kFormat, butterflies);
   for (int64_t j = 0; j < butterflies; ++j) {
-    std::byte* from = source.data;
-    std::byte* to = target.data + target.order[j];
-    for (int64_t c = 0; c < target.extent.columns; ++c) {
-      prefetcher.Step();
+    const int64_t offset = j * in.next;
+    std::byte* from = in.data;
+    std::byte* to = work.data + work.order[j];
+    for (int64_t c = work.extent.columns; c > 0; --c) {
+      work.prefetch->Step(2 * kRadix);
       Pack<T> x[kRadix];
-      read(from, j, x);
+      inputs.Read(from, offset, x);
       Butterfly<kRadix, T>(x);
       NDFFT_UNROLLED for (int i = 0; i < kRadix; ++i) {
         StoreSplit<T>(x[i], to + i * kPackBytes);
       }
-      from += source.column;
-      to += target.column;
+      from += in.column;
+      to += work.column;
     }
   }
 }
@@ -59,17 +58,16 @@ HWY_INLINE void TwiddledButterfly(Cursor inputs, const Complex<T>* twiddles,
 // Works on the first column only.
 template <typename T, int kRadix>
 void MiddleStage(const Stage& stage, const Work& work) {
-  Prefetcher prefetcher = PrefetcherFor(work, kRadix);
-  const auto* const table = static_cast<const Complex<T>*>(stage.twiddles);
-  const Work buffer = work;
   const int64_t span = stage.span;
-  const int64_t stride = buffer.places[span];
-  for (int64_t group = 0; group < buffer.extent.packs; group += span * kRadix) {
-    for (int64_t j = 0; j < span; ++j) {
-      Cursor packs(buffer.data + buffer.places[group + j], stride);
-      prefetcher.Step();
+  const int64_t stride = work.places[span];
+  for (int64_t group = 0; group < work.extent.packs; group += span * kRadix) {
+    const auto* twiddles = static_cast<const Complex<T>*>(stage.twiddles);
+    const int32_t* const places = work.places + group;
+    for (int64_t j = 0; j < span; ++j, twiddles += kRadix - 1) {
+      Cursor packs(work.data + places[j], stride);
+      work.prefetch->Step(2 * kRadix);
       Pack<T> x[kRadix];
-      TwiddledButterfly<T, kRadix>(packs, table + j * (kRadix - 1), x);
+      TwiddledButterfly<T, kRadix>(packs, twiddles, x);
       NDFFT_UNROLLED for (const Pack<T>& z : x) StoreSplit<T>(z, packs.Next());
     }
   }
@@ -108,7 +106,7 @@ HWY_INLINE void MultiplyGroup(const Pack<T>* folded, const Complex<T>* matrix,
 template <typename T>
 HWY_INLINE void PrimeButterfly(const Stage& stage, const Complex<T>* twiddles,
                                std::byte* at, int64_t stride,
-                               Prefetcher& prefetcher) {
+                               Prefetch& prefetch) {
   const int radix = stage.radix;
   Pack<T> folded[kLargestPrime];
   Pack<T> total = folded[0] = LoadSplit<T>(at);
@@ -123,7 +121,7 @@ HWY_INLINE void PrimeButterfly(const Stage& stage, const Complex<T>* twiddles,
   StoreSplit<T>(total, at);
   const auto* matrix = static_cast<const Complex<T>*>(stage.matrix);
   for (int k = 1; 2 * k < radix; k += kMatrixGroup) {
-    prefetcher.Step();
+    prefetch.Step(4 * kMatrixGroup);
     MultiplyGroup<T>(folded, matrix, radix, k, at, stride);
     matrix += int64_t{radix / 2} * kMatrixGroup;
   }
@@ -132,7 +130,6 @@ HWY_INLINE void PrimeButterfly(const Stage& stage, const Complex<T>* twiddles,
 // As MiddleStage.
 template <typename T>
 void PrimeStage(const Stage& stage, const Work& work) {
-  Prefetcher prefetcher = PrefetcherFor(work, 2 * kMatrixGroup);
   const auto* const table = static_cast<const Complex<T>*>(stage.twiddles);
   const int64_t span = stage.span;
   for (int64_t group = 0; group < work.extent.packs;
@@ -140,30 +137,27 @@ void PrimeStage(const Stage& stage, const Work& work) {
     for (int64_t j = 0; j < span; ++j) {
       PrimeButterfly<T>(stage, table + j * (stage.radix - 1),
                         work.data + work.places[group + j], work.places[span],
-                        prefetcher);
+                        *work.prefetch);
     }
   }
 }
 
 template <typename T, int kRadix, Format kFormat>
 void LastStage(const Stage& stage, const Work& work, const View& out) {
-  Prefetcher prefetcher = PrefetcherFor(work, kRadix);
-  const auto* const table = static_cast<const Complex<T>*>(stage.twiddles);
-  const Work source = work;
-  const View target = out;
-  const int64_t span = stage.span;
-  const int64_t stride = source.places[span];
-  const SpreadWriter<T, kRadix> write(target, kFormat, span);
-  for (int64_t j = 0; j < span; ++j) {
-    std::byte* from = source.data + source.places[j];
-    std::byte* to = target.data;
-    for (int64_t c = 0; c < source.extent.columns; ++c) {
-      prefetcher.Step();
+  const auto* twiddles = static_cast<const Complex<T>*>(stage.twiddles);
+  const int64_t stride = work.places[stage.span];
+  const Spread<T, kRadix> outputs(out, kFormat, stage.span);
+  for (int64_t j = 0; j < stage.span; ++j, twiddles += kRadix - 1) {
+    const int64_t offset = j * out.next;
+    std::byte* from = work.data + work.places[j];
+    std::byte* to = out.data;
+    for (int64_t c = work.extent.columns; c > 0; --c) {
+      work.prefetch->Step(2 * kRadix);
       Pack<T> x[kRadix];
-      TwiddledButterfly<T, kRadix>({from, stride}, table + j * (kRadix - 1), x);
-      write(x, to, j);
-      from += source.column;
-      to += target.column;
+      TwiddledButterfly<T, kRadix>({from, stride}, twiddles, x);
+      outputs.Write(x, to, offset);
+      from += work.column;
+      to += out.column;
     }
   }
 }
@@ -171,28 +165,26 @@ void LastStage(const Stage& stage, const Work& work, const View& out) {
 // If kSide does not divide the span, the last square overlaps the one before.
 template <typename T, int kSide, Format kFormat>
 void CrossStage(const Stage& stage, const Work& work, const View& out) {
-  Prefetcher prefetcher = PrefetcherFor(work, kSide);
   const Writer<T> write(out, kFormat);
-  const Work source = work;
-  const View target = out;
-  const auto* const table = static_cast<const std::byte*>(stage.twiddles);
   const int64_t span = stage.span;
-  const int64_t point = target.next / kSide;
-  for (int64_t c = 0; c < source.extent.columns; ++c) {
-    const std::byte* const from = source.data + c * source.column;
-    const std::byte* twiddles = table;
+  const int64_t point = out.next / kSide;
+  for (int64_t c = 0; c < work.extent.columns; ++c) {
+    const std::byte* const from = work.data + c * work.column;
+    std::byte* const to = out.data + c * out.column;
+    const auto* twiddles = static_cast<const std::byte*>(stage.twiddles);
     for (int64_t start = 0; start < span; start += kSide) {
       const int64_t j = HWY_MIN(start, span - kSide);
-      prefetcher.Step();
+      work.prefetch->Step(2 * kSide);
       Pack<T> x[kSide];
       NDFFT_UNROLLED for (int i = 0; i < kSide; ++i) {
-        x[i] = LoadSplit<T>(from + source.places[j + i]);
+        x[i] = LoadSplit<T>(from + work.places[j + i]);
       }
       CrossButterfly<T, kSide>(x, twiddles);
       twiddles += (kSide - 1) * kPackBytes;
-      Cursor outputs(target.data + c * target.column + j * point, span * point);
+      Cursor outputs(to + j * point, span * point);
       NDFFT_UNROLLED for (int i = 0; i < kSide; ++i) {
-        write(x[i], outputs.Next() + (2 * i < kSide ? 0 : target.second.shift));
+        if (2 * i == kSide) outputs.Skip(out.second.shift);
+        write(x[i], outputs.Next());
       }
     }
   }
@@ -220,22 +212,19 @@ HWY_INLINE void TurnPacks(const std::byte* column, const int32_t* places,
 template <typename T>
 void Turn(const Work& work, const std::byte* twiddles, const View& out) {
   constexpr int kSide = HWY_MAX(kLanes<T> / 2, kStripLanes<T>);
-  Prefetcher prefetcher = PrefetcherFor(work, kLanes<T>);
-  const Work source = work;
-  const View target = out;
-  const int64_t packs = source.extent.packs;
-  for (int64_t c = 0; c < source.extent.columns; ++c) {
-    std::byte* to = target.data + c * kLanes<T> * kPackBytes;
+  const int64_t packs = work.extent.packs;
+  for (int64_t c = 0; c < work.extent.columns; ++c) {
+    std::byte* to = out.data + c * kLanes<T> * kPackBytes;
     for (int64_t start = 0; start < packs; start += kLanes<T>) {
       const int64_t first = HWY_MIN(start, packs - kLanes<T>);
-      prefetcher.Step();
+      work.prefetch->Step(2 * kLanes<T>);
       for (int lane = 0; lane < kLanes<T>; lane += kSide) {
-        TurnPacks<T, kSide>(source.data + c * source.column,
-                            source.places + first + lane,
+        TurnPacks<T, kSide>(work.data + c * work.column,
+                            work.places + first + lane,
                             twiddles + (c * packs + first + lane) * kPackBytes,
                             to + lane * sizeof(T));
       }
-      to += target.column;
+      to += out.column;
     }
   }
 }

@@ -21,24 +21,18 @@ namespace {
 
 template <typename T, int kLength>
 void WholeAcross(const View& in, const Work& work, const View& out) {
-  Prefetcher prefetcher = PrefetcherFor(work, kLength);
-  const View source = in;
-  const View target = out;
-  const int64_t columns = work.extent.columns;
-  for (int64_t c = 0; c < columns; ++c) {
-    prefetcher.Step();
+  const Spread<T, kLength> inputs(in, in.format, 1);
+  const Spread<T, kLength> outputs(out, out.format, 1);
+  for (int64_t c = 0; c < work.extent.columns; ++c) {
+    work.prefetch->Step(2 * kLength);
     Pack<T> x[kLength];
-    WithFormat<T>(source.format,
-                  [&](Format format) HWY_ATTR NDFFT_INLINE_LAMBDA {
-                    const SpreadReader<T, kLength> read(source, format, 1);
-                    read(source.data + c * source.column, 0, x);
-                  });
+    WithFormat<T>(in.format, [&](Format format) HWY_ATTR NDFFT_INLINE_LAMBDA {
+      inputs.As(format).Read(in.data + c * in.column, 0, x);
+    });
     Butterfly<kLength, T>(x);
-    WithFormat<T>(target.format,
-                  [&](Format format) HWY_ATTR NDFFT_INLINE_LAMBDA {
-                    const SpreadWriter<T, kLength> write(target, format, 1);
-                    write(x, target.data + c * target.column, 0);
-                  });
+    WithFormat<T>(out.format, [&](Format format) HWY_ATTR NDFFT_INLINE_LAMBDA {
+      outputs.As(format).Write(x, out.data + c * out.column, 0);
+    });
   }
 }
 
@@ -48,7 +42,6 @@ void WholeAlong(const View& in, const Work& work, const View& out) {
   constexpr int64_t kPoint =
       sizeof(T) * (kFormat == Format::kInterleaved ? 2 : 1);
   constexpr int kPieces = HWY_MAX(1, kLanes<T> / kSide / 2);
-  Prefetcher prefetcher = PrefetcherFor(work, kPacks);
   const Reader<T, kPieces> read(in, kFormat);
   const Writer<T, kPieces> write(out, kFormat);
   const View source = in;
@@ -56,7 +49,7 @@ void WholeAlong(const View& in, const Work& work, const View& out) {
   const auto* const table = static_cast<const std::byte*>(work.table);
   const int64_t columns = work.extent.columns;
   for (int64_t c = 0; c < columns; ++c) {
-    prefetcher.Step();
+    work.prefetch->Step(2 * kPacks);
     const std::byte* const from = source.data + c * source.column;
     std::byte* const to = target.data + c * target.column;
     Pack<T> x[kPacks];
@@ -133,7 +126,6 @@ void WholeRows(const View& in, const Work& work, const View& out) {
                                        kLength >= StripOfWords::kPoints,
                                    StripOfWords, StripOfReals<T, Stored>>;
   constexpr int64_t kPointBytes = 2 * sizeof(Stored);
-  Prefetcher prefetcher = PrefetcherFor(work, kLength * kLanes<T>);
   const Reader<T> read(in);
   const Writer<T> write(out);
   const View source = in;
@@ -142,7 +134,7 @@ void WholeRows(const View& in, const Work& work, const View& out) {
   for (int64_t line = 0; line < lines;) {
     // Each line that is left over fills all the lanes.
     const int64_t spacing = lines - line >= kLanes<T> ? 1 : 0;
-    prefetcher.Step();
+    work.prefetch->Step(2 * kLength * kLanes<T>);
     Pack<T> x[kLength];
     NDFFT_UNROLLED for (int j = 0; j < kLength; j += Strip::kPoints) {
       const int start = HWY_MIN(j, kLength - Strip::kPoints);

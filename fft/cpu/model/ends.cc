@@ -11,7 +11,6 @@
 namespace ndfft::cpu {
 namespace {
 
-using internal::Part;
 using internal::Parts;
 using internal::Placement;
 using internal::Port;
@@ -19,32 +18,26 @@ using internal::Strides;
 using internal::Sweep;
 using Kind = Order::Kind;
 
-// The placement that `order` stands for, in a line of n points.
-Placement PlacementOf(Order order, int64_t n, bool stores) {
-  const auto& [kind, sine] = order;
+// The runs that `order` stands for, in a line of n points.
+internal::Runs RunsOf(Order order, int64_t n, bool stores) {
+  using enum internal::Part;
+  const auto [kind, sine] = order;
   const int64_t half = n / 2;
   const int64_t last = 2 * n - 1;
-  constexpr Part kReal = Part::kReal;
-  constexpr Part kImag = Part::kImag;
-  if (kind == Kind::kSwapped)
-    return {n, 1, {{0, half, half}, {half, n, -half}}};
+  if (kind == Kind::kSwapped) return {{0, half, half}, {half, n, -half}};
   if (kind == Kind::kWoven) {
-    return {n, 1, {{0, half, 0, 2, kReal}, {half, n, last, -2, kReal, sine}}};
+    return {{0, half, 0, 2, kReal}, {half, n, last, -2, kReal, sine}};
+  }
+  if (kind == Kind::kReflected && stores && sine) {
+    return {{0, n, last, -2, kReal}, {0, n, 0, 2, kImag, true}};
   }
   if (kind == Kind::kReflected) {
-    if (stores && sine) {
-      return {n, 1, {{0, n, last, -2, kReal}, {0, n, 0, 2, kImag, true}}};
-    }
-    return {
-        n, 1, {{0, n, 0, 2, kReal}, {0, n, last, -2, kImag, stores || sine}}};
+    return {{0, n, 0, 2, kReal}, {0, n, last, -2, kImag, stores || sine}};
   }
-  const int slope = sine ? -1 : 1;
+  const int way = sine ? -1 : 1;
   const int64_t first = sine ? n - 1 : 0;
-  return {
-      n,
-      1,
-      {{0, half + 1, first, slope, kReal},
-       {1, half + (stores ? 0 : 1), first + slope * n, -slope, kImag, stores}}};
+  return {{0, half + 1, first, way, kReal},
+          {1, stores ? half : half + 1, first + way * n, -way, kImag, stores}};
 }
 
 // Leaves the placement to the DFT, if it is of that kind. Gains that go by
@@ -52,8 +45,9 @@ Placement PlacementOf(Order order, int64_t n, bool stores) {
 void TryOrder(Kind kind, int64_t n, End& end) {
   for (const bool sine : {false, true}) {
     const Order order = {kind, sine};
-    if (end.port.placement != PlacementOf(order, n, end.stores)) continue;
-    const int64_t entries = EntryLimit(end.port.placement);
+    const Placement at = {.length = n, .runs = RunsOf(order, n, end.stores)};
+    if (end.port.placement != at) continue;
+    const int64_t entries = EntryLimit(at);
     Port rest = end.port;
     rest.placement = internal::Whole(entries);
     if (!IsOrdered(rest, entries)) return;

@@ -26,7 +26,7 @@ using internal::Sweep;
 // first cache.
 constexpr int64_t kLargestBytes = 64 << 10;
 
-constexpr double kStartCycles = 150;  // For each sweep of each item.
+constexpr double kStartCycles = 70;  // For each sweep of each item.
 
 // Whether an item's points at one end of a sweep lie together with no gap.
 bool IsDense(const Pass& pass, const Sweep& sweep, const End& end) {

@@ -20,19 +20,23 @@ using internal::Slot;
 constexpr int64_t kNearBytes = 8 << 10;
 constexpr int64_t kRowsBytes = 32 << 10;  // These need no buffer.
 constexpr int64_t kFarBytes = kCacheBytes / 2;
+constexpr int64_t kBesideCellBytes = kCacheBytes / 8;
 // The bytes of a tile's rows. Memory delivers cache lines in pairs.
 constexpr int64_t kShortestRow = 128;
 constexpr int64_t kLongestRow = 512;
 
+bool MeetsCell(const Ends& ends) {
+  return ends.source.port.memory.slot == Slot::kCell ||
+         ends.target.port.memory.slot == Slot::kCell;
+}
+
 // Half types take twice the lines to make rows as long. A cell is near, and
 // needs none that long.
 int64_t RowFactor(const Ends& ends) {
-  const internal::Memory& source = ends.source.port.memory;
-  const internal::Memory& target = ends.target.port.memory;
-  const bool half = std::min(BytesOf(source.element.precision),
-                             BytesOf(target.element.precision)) < 4;
-  return half && source.slot != Slot::kCell && target.slot != Slot::kCell ? 2
-                                                                          : 1;
+  const int narrowest =
+      std::min(BytesOf(ends.source.port.memory.element.precision),
+               BytesOf(ends.target.port.memory.element.precision));
+  return narrowest < 4 && !MeetsCell(ends) ? 2 : 1;
 }
 
 int64_t TileColumns(const Ends& ends, const Tiling& tiling) {
@@ -50,9 +54,10 @@ int64_t TileColumns(const Ends& ends, const Tiling& tiling) {
        std::abs(TargetDistance(ends.target.port, tiling.lines)) <= 1);
   const int lines = tiling.fold.lines;
   if (!has_rows) return std::max<int64_t>(1, columns / lines) * lines;
-  return std::max(columns, RowFactor(ends) * std::clamp(kFarBytes / bytes,
-                                                        kShortestRow / pack,
-                                                        kLongestRow / pack));
+  const int64_t room = MeetsCell(ends) ? kBesideCellBytes : kFarBytes;
+  return std::max(
+      columns, RowFactor(ends) * std::clamp(room / bytes, kShortestRow / pack,
+                                            kLongestRow / pack));
 }
 
 }  // namespace

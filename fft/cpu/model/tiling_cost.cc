@@ -21,41 +21,42 @@ using internal::Sweep;
 
 // The arithmetic for each pack.
 constexpr double kCyclesPerBit = 1.5;
-constexpr double kCyclesPerPrime = 0.5;  // Times each large one.
-constexpr double kEndCycles = 1.5;       // Of the first and the last stage.
-constexpr double kWholeShare = 0.7;      // What is left with no buffer.
-constexpr double kCrossCyclesPerBit = 2;
-constexpr double kSharingCycles = 0.5;  // For each line in the lanes.
-constexpr double kTurnCycles = 4;
-constexpr double kMatrixCycles = 2.5;  // For each point that meets the pack.
-constexpr double kPairAcrossCycles = 3;
-constexpr double kPairAlongCycles = 4;
-constexpr double kProductCycles = 2;
+constexpr double kCyclesPerPrime = 0.49;  // Times each large one.
+constexpr double kEndCycles = 4;          // Of the first and the last stage.
+constexpr double kCrossCyclesPerBit = 2.7;
+constexpr double kSharingCycles = 1.7;  // For each line in the lanes.
+constexpr double kTurnCycles = 9.2;
+constexpr double kMatrixCycles = 5.2;  // For each point that meets the pack.
+constexpr double kPairAcrossCycles = 7.3;
+constexpr double kPairAlongCycles = 6.7;
+constexpr double kProductCycles = 4.7;
 
 // Loading or storing a pack.
-constexpr double kCopyCycles = 2;
-constexpr double kRowCycles = 1;
-constexpr double kTransposeCyclesPerBit = 1.2;
-constexpr double kGatherCyclesPerLane = 1.2;
-constexpr double kAlongGatherCyclesPerLane = 2.4;
-constexpr double kScalarCyclesPerLane = 3;
+constexpr double kCopyCycles = 7;
+constexpr double kRowCycles = 0.58;
+constexpr double kTransposeCyclesPerBit = 1.4;
+constexpr double kGatherCyclesPerLane = 1;
+constexpr double kAliasedCyclesPerLane = 3;  // If all share a set of the cache.
+constexpr double kScalarCyclesPerLane = 2.4;
 
 constexpr double kTileCycles = 100;
-constexpr double kMoveCycles = 50;  // For each end of a tile that is copied.
-constexpr double kCallCycles = 25;  // Of a kernel.
-constexpr double kLineCycles = 10;
+constexpr double kMoveCycles = 87;  // For each end of a tile that is copied.
+constexpr double kOverlapCycles = 50;
+constexpr double kCallCycles = 31;  // Of a kernel.
+constexpr double kLineCycles = 17;
 
 // A column that outgrows the first cache pays this share of its time again.
 constexpr int64_t kFirstCacheBytes = 32 << 10;
-constexpr double kFarShare = 0.3;
-constexpr double kFartherShare = 0.7;
+constexpr int kFirstCacheWays = 8;
+constexpr double kFarShare = 0.12;
+constexpr double kFartherShare = 0.36;
 
 constexpr int64_t kWidestFold = 512;
 
 // Vectors of 64 bytes have fewer execution ports, and those of 16 have no fused
 // multiply-add.
-constexpr double kWideSlowdown = 1.3;
-constexpr double kBaselineSlowdown = 1.5;
+constexpr double kWideSlowdown = 1.2;
+constexpr double kBaselineSlowdown = 1.15;
 
 double CountGroups(int64_t count, int64_t size) {
   const int64_t groups = (count + size - 1) / size;
@@ -76,7 +77,7 @@ bool IsWhole(const Kernels& kernels, Lanes lanes, int64_t length, Fold fold) {
 // For the DFT of one column, with lines across the lanes.
 double ColumnCycles(const Kernels& kernels, Lanes lanes, int64_t length) {
   const double cycles = static_cast<double>(length) * PackCycles(length);
-  if (IsWhole(kernels, lanes, length, {})) return kWholeShare * cycles;
+  if (IsWhole(kernels, lanes, length, {})) return cycles;
   return cycles + kLineCycles * std::ceil(std::log2(length) / 3);
 }
 
@@ -96,7 +97,7 @@ double FoldCycles(const Kernels& kernels, int64_t length, Fold fold) {
                                      (kCrossCyclesPerBit * std::log2(width) +
                                       kSharingCycles * fold.lines);
     return IsWhole(kernels, Lanes::kAlong, length, fold)
-               ? kWholeShare * cycles
+               ? cycles
                : cycles + kLineCycles * std::ceil(std::log2(rows) / 3);
   }
   const double columns = CountGroups(width, kernels.lanes);
@@ -139,7 +140,7 @@ double CopyCycles(const End& end, int64_t distance, const Tiling& tiling) {
     if (apart && !end.stores && PointDistance(port) == 2) {
       return 2 * kCopyCycles;
     }
-    return kAlongGatherCyclesPerLane * gathered;
+    return kGatherCyclesPerLane * gathered;
   }
   if (end.factor && distance == 0) return 0;
   if (tiling.lines.extent < lanes) {
@@ -147,7 +148,11 @@ double CopyCycles(const End& end, int64_t distance, const Tiling& tiling) {
            (apart ? 1.5 : 1);
   }
   if (std::abs(distance) <= 1) return ordered ? 0 : kCopyCycles;
-  if (PointDistance(port) != 1) return kGatherCyclesPerLane * gathered;
+  const bool aliases = lanes > kFirstCacheWays &&
+                       distance * port.memory.element.bytes() % 4096 == 0;
+  if (PointDistance(port) != 1) {
+    return (aliases ? kAliasedCyclesPerLane : kGatherCyclesPerLane) * gathered;
+  }
   return kTransposeCyclesPerBit * std::log2(2 * lanes);
 }
 
@@ -195,7 +200,11 @@ double Cycles(const Ends& ends, const Tiling& tiling, Extra extra) {
   if (kernels.vector_bytes() > 32) column *= kWideSlowdown;
   if (kernels.vector_bytes() < 32) column *= kBaselineSlowdown;
   const int64_t rows = Count(tiling.faster) * Count(tiling.slower);
-  return static_cast<double>(rows) * Fillings(tiling) * column +
+  // Columns that overlap are copied one by one.
+  const bool overlaps = tiling.ragged_lines > tiling.column_lines();
+  return static_cast<double>(rows) *
+             (Fillings(tiling) * column +
+              (overlaps ? kOverlapCycles + extra.tile : 0)) +
          static_cast<double>(tiling.tiles) * (kTileCycles + extra.tile);
 }
 
@@ -226,6 +235,10 @@ double BundleCycles(const internal::Pass& pass, const Ends& items,
     extra.column +=
         kCallCycles + DftCycles(sweep, *tiling.kernels, Lanes::kAcross, {}) *
                           static_cast<double>(Count(sweep.inner));
+  }
+  // Every stage goes through the whole bundle before the next one starts.
+  if (2 * tiling.packs * tiling.kernels->pack_bytes() > kFirstCacheBytes) {
+    extra.column *= 1 + kFartherShare;
   }
   return Cycles(items, tiling, extra);
 }

@@ -1,5 +1,7 @@
 // Estimates of time, in cycles, for data that is in the caches. They only have
 // to rank the ways to run one pass, and to say when threads are worth waking.
+// The constants were fitted so that the cheapest tiling is near the fastest, on
+// some thousand random sweeps, each timed in all its tilings.
 
 #ifndef NDFFT_FFT_CPU_MODEL_TILING_COST_H_
 #define NDFFT_FFT_CPU_MODEL_TILING_COST_H_

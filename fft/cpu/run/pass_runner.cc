@@ -26,6 +26,9 @@ using internal::Port;
 using internal::Slot;
 using internal::Strides;
 
+// A pass that moves no more is likely to find its data in a near cache.
+constexpr int64_t kNearPassBytes = 2 * kCacheBytes;
+
 PortMemory MemoryOf(const Port& port, const Addresses& at, std::byte* cell) {
   if (port.memory.slot == Slot::kCell) return {cell};
   return {at.Real(port.memory), at.Imag(port.memory)};
@@ -83,8 +86,9 @@ absl::StatusOr<PassRunner> PassRunner::Create(const internal::Pass& pass,
   runner.items_ = Count(pass.outer);
   runner.cell_bytes_ = WholeCacheLines(CellBytes(pass));
   const auto far = [&](const Port& port) {
-    return (port.memory.slot == Slot::kCell ? 2 * runner.cell_bytes_
-                                            : BytesMoved(pass)) > kCacheBytes;
+    return port.memory.slot == Slot::kCell
+               ? 2 * runner.cell_bytes_ > kCacheBytes
+               : BytesMoved(pass) > kNearPassBytes;
   };
   if (tiling.bundles) {
     const bool any = far(pass.sweeps[0].source);
@@ -96,10 +100,13 @@ absl::StatusOr<PassRunner> PassRunner::Create(const internal::Pass& pass,
   runner.sweeps_.reserve(pass.sweeps.size());
   for (size_t i = 0; i < pass.sweeps.size(); ++i) {
     const internal::Sweep& sweep = pass.sweeps[i];
+    // In place, the loads have fetched what the stores need.
+    const bool apart = sweep.target.memory.slot == Slot::kCell ||
+                       sweep.target.memory != sweep.source.memory;
     NDFFT_ASSIGN_OR_RETURN(
         SweepRunner one,
         SweepRunner::Create(sweep, tiling.sweeps[i],
-                            {far(sweep.source), far(sweep.target)}));
+                            {far(sweep.source), apart && far(sweep.target)}));
     runner.buffer_bytes_ = std::max(runner.buffer_bytes_, one.buffer_bytes());
     runner.sweeps_.push_back(std::move(one));
     runner.item_cycles_ += tiling.sweeps[i].cycles;

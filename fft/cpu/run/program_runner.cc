@@ -11,7 +11,6 @@
 #include "absl/types/span.h"
 #include "ndfft/fft/cpu/kernel/kernels.h"
 #include "ndfft/fft/cpu/model/chip.h"
-#include "ndfft/fft/cpu/model/pass_tiling.h"
 #include "ndfft/fft/cpu/run/chirp_spectrum.h"
 #include "ndfft/fft/cpu/run/pass_runner.h"
 #include "ndfft/fft/ir/explain.h"
@@ -30,13 +29,13 @@ absl::StatusOr<std::unique_ptr<ProgramRunner>> ProgramRunner::Create(
 }
 
 absl::StatusOr<std::unique_ptr<ProgramRunner>> ProgramRunner::Create(
-    absl::Span<const Kernels> kernels, internal::Program program) {
+    absl::Span<const Kernels> kernels, internal::Program program, Tiler tile) {
   NDFFT_RETURN_IF_ERROR(CheckChirpSpectra(program));
   auto runner = std::make_unique<ProgramRunner>();
   runner->passes_.reserve(program.passes.size());
   for (const internal::Pass& pass : program.passes) {
     NDFFT_ASSIGN_OR_RETURN(PassRunner one,
-                           PassRunner::Create(pass, TilePass(kernels, pass)));
+                           PassRunner::Create(pass, tile(kernels, pass)));
     runner->passes_.push_back(std::move(one));
   }
   for (const internal::Sum& sum : program.sums) {

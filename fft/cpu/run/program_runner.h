@@ -7,10 +7,12 @@
 #include <string>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "absl/types/span.h"
 #include "ndfft/fft/cpu/kernel/kernels.h"
+#include "ndfft/fft/cpu/model/pass_tiling.h"
 #include "ndfft/fft/cpu/run/pass_runner.h"
 #include "ndfft/fft/cpu/run/sum_runner.h"
 #include "ndfft/fft/cpu/run/tiny_pass.h"
@@ -28,10 +30,13 @@ class ProgramRunner : public internal::Executable {
   static absl::StatusOr<std::unique_ptr<ProgramRunner>> Create(
       const internal::Transform& transform);
 
-  // Each sweep takes whichever of `kernels` suits it best. They are in the
-  // precision of the passes.
+  // Each sweep takes one of `kernels`, which are in the precision of the
+  // passes.
+  using Tiler = absl::FunctionRef<PassTiling(absl::Span<const Kernels>,
+                                             const internal::Pass&)>;
   static absl::StatusOr<std::unique_ptr<ProgramRunner>> Create(
-      absl::Span<const Kernels> kernels, internal::Program program);
+      absl::Span<const Kernels> kernels, internal::Program program,
+      Tiler tile = TilePass);
 
   absl::Status Run(const internal::Addresses& addresses, int threads) const {
     if (!tiny_pass_) return RunTasks(addresses, threads);

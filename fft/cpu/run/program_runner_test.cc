@@ -19,6 +19,7 @@
 #include "ndfft/fft/cpu/kernel/kernels.h"
 #include "ndfft/fft/cpu/kernel/stage_list.h"
 #include "ndfft/fft/cpu/model/chip.h"
+#include "ndfft/fft/cpu/model/pass_tiling.h"
 #include "ndfft/fft/planner/factors.h"
 #include "ndfft/fft/planner/planner.h"
 #include "ndfft/fft/testing/interpreter.h"
@@ -28,6 +29,7 @@
 namespace ndfft::cpu {
 namespace {
 
+using internal::Domain;
 using internal::Operand;
 using internal::Parts;
 using internal::Precision;
@@ -255,6 +257,23 @@ class TargetTest : public ::testing::TestWithParam<size_t> {
     return outline;
   }
 
+  // Any way to run a pass must be right, whatever the estimates say of it.
+  PassTiling AnyTiling(absl::Span<const Kernels> kernels,
+                       const internal::Pass& pass) {
+    const auto pick = [&](const std::vector<Tiling>& tilings) {
+      return tilings[Draw(0, std::ssize(tilings) - 1)];
+    };
+    PassTiling tiling;
+    const bool lone = pass.sweeps.size() == 1;
+    for (const internal::Sweep& sweep : pass.sweeps) {
+      tiling.sweeps.push_back(
+          pick(ListTilings(kernels, sweep, lone ? pass.outer : sweep.inner)));
+    }
+    const std::vector<Tiling> bundles = ListBundles(kernels, pass);
+    if (!bundles.empty() && !OneIn(3)) tiling.bundles = pick(bundles);
+    return tiling;
+  }
+
   void ExpectRight(const Transform& shapes) {
     constexpr double kTolerance[] = {1e-3, 8e-3, 3e-6, 6e-15};
     const auto precision =
@@ -270,7 +289,10 @@ class TargetTest : public ::testing::TestWithParam<size_t> {
     Call expected(wide, seed, definition.scratch_bytes);
     Interpret(definition, expected.addresses());
 
-    const auto runner = *ProgramRunner::Create(kernels, program);
+    const auto runner = *ProgramRunner::Create(
+        kernels, program, [&](auto set, const internal::Pass& pass) {
+          return OneIn(3) ? TilePass(set, pass) : AnyTiling(set, pass);
+        });
     explained_ += runner->Explain();
     Call actual(t, seed, program.scratch_bytes);
     ASSERT_TRUE(runner->Run(actual.addresses(), 1).ok());
@@ -324,16 +346,58 @@ TEST_P(TargetTest, RandomSmallBlocks) {
   }
 }
 
-// Those that stay in registers have a kernel for each length.
+// Whole axes of even lengths, whose orders the DFT's own kernels take over.
+TEST_P(TargetTest, RandomOrders) {
+  const int64_t lanes = Target()[0].lanes;
+  for (int i = 0; i < 600 && !HasFailure(); ++i) {
+    Outline outline = OneIn(3) ? RandomBlocks() : RandomOutline();
+    for (internal::Axis& axis : outline.axes) {
+      axis.length += -axis.length & (axis.length < lanes ? 3 : 7);
+    }
+    Transform t = random_.WholeDft(outline);
+    if (OneIn(2)) {
+      t = random_.Cosine(outline);
+    } else {
+      for (internal::Axis& axis : t.axes) {
+        const bool halved = &axis == &t.axes.back();
+        axis.input_centered =
+            !OneIn(4) && !(halved && t.domain == Domain::kComplexToReal);
+        axis.output_centered =
+            !OneIn(4) && !(halved && t.domain == Domain::kRealToComplex);
+      }
+    }
+    ExpectRight(t);
+  }
+}
+
+TEST_P(TargetTest, BundlesBlocksOfCosines) {
+  for (int i = 0; i < 100 && !HasFailure(); ++i) {
+    const Shape shape = {Draw(2, 40), 8 * Draw(1, 2), 8};
+    Transform t = DenseDft(shape, {1, 2});
+    t.input = t.output = Dense(shape, Parts::kReal);
+    t.cosine = {static_cast<int>(Draw(2, 4)), OneIn(2), 1.5, 0.75};
+    t.scale = 0.125;
+    ExpectRight(t);
+  }
+  EXPECT_THAT(explained_, HasSubstr("bundles"));
+}
+
+// Those that stay in registers have a kernel for each length, and the others a
+// matrix.
 TEST_P(TargetTest, EveryShortLine) {
   for (int64_t length = 2; length <= 256 && !HasFailure();
-       length += length < 16 ? 1 : 16) {
-    for (int i = 0; i < (length <= 64 ? 16 : 6); ++i) {
-      Transform t = DenseDft({Draw(1, length <= 16 ? 19 : 2), length}, {1});
+       length += length < kLongestMatrixLine ? 1 : 16) {
+    const bool common = length <= 16 || length % 4 == 0;
+    for (int i = 0; i < (!common ? 3 : length <= 64 ? 16 : 6); ++i) {
+      Transform t = DenseDft({Draw(1, length <= 16 ? 19 : 5), length}, {1});
       t.inverse = OneIn(2);
       t.input.strides[0] += Draw(0, 1);
       ExpectRight(t);
     }
+  }
+  EXPECT_THAT(explained_, ::testing::ContainsRegex(" 1x(47|89|127) along"));
+  if (Target()[0].cross(4).whole[8][Format::kInterleaved] != nullptr) {
+    EXPECT_THAT(explained_, HasSubstr(" 4x4 along"));
   }
 }
 
@@ -359,6 +423,7 @@ TEST_P(TargetTest, IsAsAccurateAsPromised) {
   for (const Precision precision : {Precision::kF32, Precision::kF64}) {
     const auto kernels = Target(precision);
     for (const auto& [lines, n] : {std::pair(1, 120),
+                                   {1, 127},
                                    {1, 243},
                                    {1, 251},
                                    {1, 350},
