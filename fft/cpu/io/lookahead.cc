@@ -16,9 +16,9 @@ namespace {
 
 using internal::Port;
 
-// The list is done well before the tile is, so that its last lines arrive in
-// time.
-constexpr double kHaste = 1.5;
+// The list is done a little before the tile is, so that its last lines arrive
+// in time.
+constexpr double kHaste = 1.15;
 
 struct Side {
   int64_t count;
