@@ -1,10 +1,12 @@
 #include "ndfft/mpi/distributed_plan.h"
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "absl/strings/str_format.h"
 #include "ndfft/mpi/agreement.h"
@@ -20,6 +22,7 @@ namespace ndfft {
 namespace {
 
 using mpi::Communicator;
+using mpi::Flow;
 using mpi::Pipeline;
 using mpi::Problem;
 using mpi::Route;
@@ -59,6 +62,37 @@ absl::StatusOr<Route> Distribute(const Communicator& communicator,
   return route;
 }
 
+// The most by which any rank's scratch exceeds its bound, or any rank's error.
+absl::StatusOr<int64_t> WorstExcess(const Communicator& communicator,
+                                    const absl::StatusOr<Pipeline>& pipeline) {
+  NDFFT_RETURN_IF_ERROR(communicator.Agree(pipeline.status()));
+  NDFFT_ASSIGN_OR_RETURN(
+      const std::vector<int64_t> all,
+      communicator.AllGather({static_cast<int64_t>(pipeline->excess_bytes())}));
+  return std::ranges::max(all);
+}
+
+// Runs in chunks, unless that breaks the bound on scratch and whole parts do
+// better.
+absl::StatusOr<Pipeline> ChoosePipeline(
+    const Communicator& communicator,
+    const std::shared_ptr<mpi::Transport>& transport, Device device,
+    const Problem& problem, const Route& route) {
+  const auto create = [&](Flow flow) {
+    return Pipeline::Create(device, problem, route, communicator.rank(),
+                            transport, transport->granularity(), flow);
+  };
+  absl::StatusOr<Pipeline> chunked = create(Flow::kChunked);
+  NDFFT_ASSIGN_OR_RETURN(const int64_t excess,
+                         WorstExcess(communicator, chunked));
+  if (excess == 0) return chunked;
+  // This may fail where chunks did not: cuFFT cannot widen halves for the way
+  // between two axes.
+  absl::StatusOr<Pipeline> whole = create(Flow::kWhole);
+  if (WorstExcess(communicator, whole).value_or(excess) < excess) return whole;
+  return chunked;
+}
+
 }  // namespace
 
 struct DistributedFftPlan::State {
@@ -73,13 +107,12 @@ struct DistributedFftPlan::State {
                                                   Problem problem,
                                                   Route route) {
     Communicator& communicator = *context.communicator;
-    absl::StatusOr<Pipeline> pipeline =
-        Pipeline::Create(context.device, problem, route, communicator.rank(),
-                         context.transport, context.transport->granularity());
-    NDFFT_RETURN_IF_ERROR(communicator.Agree(pipeline.status()));
+    NDFFT_ASSIGN_OR_RETURN(Pipeline pipeline,
+                           ChoosePipeline(communicator, context.transport,
+                                          context.device, problem, route));
     return DistributedFftPlan(std::make_shared<const State>(
         State{context, communicator.NextId(), std::move(problem),
-              std::move(route), *std::move(pipeline)}));
+              std::move(route), std::move(pipeline)}));
   }
 
   absl::Status Open(Function function, const absl::Status& local) const {

@@ -80,15 +80,6 @@ class DistributedPlanTest : public OnEachDevice {
                                       shape, kFft, options, distribution);
   }
 
-  absl::StatusOr<DistributedFftPlan> Create(const DistributedCase& c) const {
-    Distribution distribution;
-    if (c.input_boxes) distribution.input = (*c.input_boxes)[Rank()];
-    if (c.output_boxes) distribution.output = (*c.output_boxes)[Rank()];
-    return DistributedFftPlan::Create(MPI_COMM_WORLD, device_, c.input.dtype,
-                                      c.input.shape, c.kind, c.options,
-                                      distribution);
-  }
-
   Tensor ZerosFor(const Box& box) const {
     return Tensor::Zeros(stream_, DType::kC64, box.shape).value();
   }
@@ -128,7 +119,7 @@ class DistributedPlanTest : public OnEachDevice {
   }
 
   void Check(const DistributedCase& c, Random& random) const {
-    NDFFT_ASSERT_OK_AND_ASSIGN(const auto plan, Create(c));
+    NDFFT_ASSERT_OK_AND_ASSIGN(const auto plan, PlanOf(c, device_));
     SCOPED_TRACE(plan.Explain());
     if (c.input_boxes) {
       EXPECT_EQ(plan.input_box(), (*c.input_boxes)[Rank()]);

@@ -15,6 +15,7 @@
 #include "absl/strings/str_split.h"
 #include "ndfft/mpi/geometry.h"
 #include "ndfft/mpi/view.h"
+#include "ndfft/mpi/whole_runner.h"
 #include "ndfft/runtime/allocator.h"
 #include "ndfft/runtime/status_macros.h"
 
@@ -85,7 +86,7 @@ std::string ExplainExchange(const Phase& phase, Exchange Chunk::* which,
 
 }  // namespace
 
-// One run of one phase.
+// One run of one phase of Flow::kChunked.
 class Pipeline::Runner {
  public:
   Runner(const Pipeline& pipeline, const Step& step, const Tensor& input,
@@ -221,10 +222,15 @@ class Pipeline::Runner {
 absl::StatusOr<Pipeline> Pipeline::Create(Device device, const Problem& problem,
                                           const Route& route, int rank,
                                           std::shared_ptr<Transport> transport,
-                                          const Granularity& granularity) {
+                                          const Granularity& granularity,
+                                          Flow flow) {
   Pipeline pipeline;
+  pipeline.flow_ = flow;
+  pipeline.share_bytes_ =
+      RoundUp(ShareBytes(problem, route, rank, granularity,
+                         transport->staging() != Staging::kNone));
   pipeline.transport_ = std::move(transport);
-  for (Phase& phase : Schedule(problem, route, rank, granularity)) {
+  for (Phase& phase : Schedule(problem, route, rank, granularity, flow)) {
     NDFFT_ASSIGN_OR_RETURN(LocalPass pass,
                            LocalPass::Create(device, problem, phase));
     pipeline.steps_.push_back({std::move(phase), std::move(pass)});
@@ -233,11 +239,12 @@ absl::StatusOr<Pipeline> Pipeline::Create(Device device, const Problem& problem,
   pipeline.zeroes_output_ =
       !IsEmpty(box) &&
       (pipeline.steps_.empty() || Intersect(box, problem.output.used) != box);
-  NDFFT_RETURN_IF_ERROR(pipeline.AssignMemory());
+  NDFFT_RETURN_IF_ERROR(flow == Flow::kChunked ? pipeline.AssignChunkedMemory()
+                                               : pipeline.AssignWholeMemory());
   return pipeline;
 }
 
-absl::Status Pipeline::AssignMemory() {
+absl::Status Pipeline::AssignChunkedMemory() {
   size_t array_bytes = 0;
   size_t staging_bytes = 0;
   for (const Step& step : steps_) {
@@ -276,13 +283,50 @@ absl::Status Pipeline::AssignMemory() {
   return absl::OkStatus();
 }
 
+absl::Status Pipeline::AssignWholeMemory() {
+  for (const Step& step : steps_) {
+    workspace_bytes_ = std::max(workspace_bytes_,
+                                2 * share_bytes_ + step.pass.workspace_bytes());
+  }
+  if (share_bytes_ != 0 && transport_->staging() != Staging::kNone) {
+    NDFFT_ASSIGN_OR_RETURN(staging_,
+                           transport_->AllocateStaging(2 * share_bytes_));
+  }
+  return absl::OkStatus();
+}
+
+size_t Pipeline::excess_bytes() const {
+  return workspace_bytes_ - std::min(workspace_bytes_, 2 * share_bytes_);
+}
+
+absl::Status Pipeline::RunChunked(const Tensor& input, const Tensor& output,
+                                  std::byte* workspace) const {
+  absl::Status status;
+  for (const Step& step : steps_) {
+    status.Update(Runner(*this, step, input, output, workspace).Run());
+  }
+  return status;
+}
+
+absl::Status Pipeline::RunWhole(const Tensor& input, const Tensor& output,
+                                std::byte* workspace) const {
+  absl::Status status;
+  if (steps_.empty()) return status;
+  WholeRunner runner(
+      *transport_, View::Of(input, steps_[0].phase.source.held), output,
+      {workspace, share_bytes_, static_cast<std::byte*>(staging_.get())});
+  for (const Step& step : steps_) {
+    status.Update(runner.Run(step.phase, step.pass));
+  }
+  return status;
+}
+
 absl::Status Pipeline::Run(const Tensor& input, const Tensor& output,
                            std::byte* workspace) const {
   absl::Status status;
   if (zeroes_output_) status = Zero(output.stream(), View::Of(output, output_));
-  for (const Step& step : steps_) {
-    status.Update(Runner(*this, step, input, output, workspace).Run());
-  }
+  status.Update(flow_ == Flow::kChunked ? RunChunked(input, output, workspace)
+                                        : RunWhole(input, output, workspace));
   // The plan's own staging memory is not ordered by any stream.
   if (staging_ != nullptr) status.Update(input.stream().Synchronize());
   return status;

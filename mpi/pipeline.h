@@ -24,7 +24,8 @@ class Pipeline {
   static absl::StatusOr<Pipeline> Create(Device device, const Problem& problem,
                                          const Route& route, int rank,
                                          std::shared_ptr<Transport> transport,
-                                         const Granularity& granularity);
+                                         const Granularity& granularity,
+                                         Flow flow);
 
   // Collective. The caller has checked the operands and the workspace, which
   // all lie apart. After an error the rank still takes part in every exchange,
@@ -33,6 +34,10 @@ class Pipeline {
                    std::byte* workspace) const;
 
   size_t workspace_bytes() const { return workspace_bytes_; }
+
+  // By how much the workspace exceeds twice the rank's share.
+  size_t excess_bytes() const;
+
   std::string Explain() const;
 
  private:
@@ -42,8 +47,8 @@ class Pipeline {
     size_t slot_bytes = 0;
   };
 
-  // A phase, and where its memory lies in the workspace. The array between the
-  // phases comes first.
+  // A phase, and where Flow::kChunked has its memory in the workspace. The
+  // array between the phases comes first.
   struct Step {
     Phase phase;
     LocalPass pass;
@@ -55,13 +60,20 @@ class Pipeline {
 
   class Runner;
 
-  absl::Status AssignMemory();
+  absl::Status AssignChunkedMemory();
+  absl::Status AssignWholeMemory();
+  absl::Status RunChunked(const Tensor& input, const Tensor& output,
+                          std::byte* workspace) const;
+  absl::Status RunWhole(const Tensor& input, const Tensor& output,
+                        std::byte* workspace) const;
 
+  Flow flow_ = Flow::kChunked;
   std::shared_ptr<Transport> transport_;
   std::shared_ptr<void> staging_;  // Null if it lies in the workspace.
   std::vector<Step> steps_;
   Box output_;
   bool zeroes_output_ = false;
+  size_t share_bytes_ = 0;  // Rounded up as a buffer is.
   size_t workspace_bytes_ = 0;
 };
 

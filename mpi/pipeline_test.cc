@@ -10,16 +10,19 @@
 #include <cstdint>
 #include <memory>
 #include <utility>
+#include <vector>
 
 #include "absl/strings/str_cat.h"
 #include "gmock/gmock.h"
 #include "gtest/gtest.h"
 #include "ndfft/mpi/communicator.h"
 #include "ndfft/mpi/connect.h"
+#include "ndfft/mpi/distributed_plan.h"
 #include "ndfft/mpi/mpi_transport.h"
 #include "ndfft/mpi/operands.h"
 #include "ndfft/mpi/testing/cases.h"
 #include "ndfft/mpi/testing/fixture.h"
+#include "ndfft/runtime/allocator.h"
 #include "ndfft/testing/reference.h"
 #include "ndfft/testing/status_matchers.h"
 
@@ -40,6 +43,11 @@ class StagedTransport : public MpiTransport {
 
   Staging staging() const override { return staging_; }
 
+  absl::StatusOr<std::shared_ptr<void>> AllocateStaging(size_t bytes) override {
+    if (staging_ != Staging::kAll) return nullptr;
+    return std::shared_ptr<void>(std::make_shared<std::byte[]>(bytes));
+  }
+
   absl::Status Start(const Stream& stream, const Round& round) override {
     for (const auto* parcels : {&round.sends, &round.receives}) {
       for (const Parcel& parcel : *parcels) {
@@ -52,6 +60,25 @@ class StagedTransport : public MpiTransport {
  private:
   Staging staging_;
 };
+
+std::shared_ptr<Transport> RandomTransport(Random& random) {
+  return std::make_shared<StagedTransport>(
+      random.OneOf({Staging::kNone, Staging::kStrided, Staging::kAll}));
+}
+
+struct Job {
+  Problem problem;
+  Route route;
+};
+
+Job JobOf(const testing::DistributedCase& c, int ranks) {
+  Problem problem = Resolve(c.input, c.kind, c.options).value();
+  problem.input.boxes = c.input_boxes.value_or(DefaultInput(problem, ranks));
+  problem.output.boxes = c.output_boxes.value_or(Tiling());
+  const Route route = ChooseRoute(problem);
+  if (!c.output_boxes) problem.output.boxes = DefaultOutput(problem, route);
+  return {problem, route};
+}
 
 // Gives an axis of the last stage a stage of its own, so that even one rank has
 // an exchange between two passes.
@@ -72,16 +99,11 @@ void SplitLastStage(const Problem& problem, Route& route) {
 class PipelineTest : public testing::OnEachDevice {};
 NDFFT_INSTANTIATE_ON_EACH_DEVICE(PipelineTest);
 
-TEST_P(PipelineTest, AnyGranularityAndStaging) {
-  for (const uint64_t seed : testing::Seeds(Cases(250))) {
+TEST_P(PipelineTest, AnyFlowGranularityAndStaging) {
+  for (const uint64_t seed : testing::Seeds(Cases(375))) {
     Random random(seed + 1000000);
     const testing::DistributedCase c = RandomCase(random);
-    Problem problem = Resolve(c.input, c.kind, c.options).value();
-    problem.input.boxes =
-        c.input_boxes.value_or(DefaultInput(problem, Ranks()));
-    problem.output.boxes = c.output_boxes.value_or(Tiling());
-    Route route = ChooseRoute(problem);
-    if (!c.output_boxes) problem.output.boxes = DefaultOutput(problem, route);
+    auto [problem, route] = JobOf(c, Ranks());
     if (random.OneIn(2)) SplitLastStage(problem, route);
 
     const Granularity granularity = {
@@ -90,12 +112,11 @@ TEST_P(PipelineTest, AnyGranularityAndStaging) {
         .most_message_bytes = random.LogBetween(128, 1 << 16),
         .loopback = Ranks() == 1 || random.OneIn(4)};
     const std::shared_ptr<Transport> transport =
-        device_.is_cuda()
-            ? Connect(World(), device_).value()
-            : std::make_shared<StagedTransport>(random.OneOf(
-                  {Staging::kNone, Staging::kStrided, Staging::kAll}));
+        device_.is_cuda() ? Connect(World(), device_).value()
+                          : RandomTransport(random);
+    const Flow flow = seed % 3 == 2 ? Flow::kWhole : Flow::kChunked;
     const Pipeline pipeline = Pipeline::Create(device_, problem, route, Rank(),
-                                               transport, granularity)
+                                               transport, granularity, flow)
                                   .value();
     SCOPED_TRACE(absl::StrCat("seed ", seed, ": ", ToString(c), "\n",
                               pipeline.Explain()));
@@ -156,13 +177,14 @@ void CheckScratch(const Problem& problem, const Route& route) {
   const auto transport = std::make_shared<StagedTransport>(Staging::kStrided);
   const Pipeline pipeline =
       Pipeline::Create(Device::Cpu(), problem, route, /*rank=*/0, transport,
-                       {.chunk_bytes = 64 << 20, .run_bytes = 1 << 20})
+                       {.chunk_bytes = 64 << 20, .run_bytes = 1 << 20},
+                       Flow::kChunked)
           .value();
   EXPECT_LE(pipeline.workspace_bytes(), 2 * LargestShare(problem, route))
       << pipeline.Explain();
 }
 
-TEST(ScratchTest, IsAtMostTwiceTheLargestShare) {
+TEST(ScratchTest, LargeCubesKeepTheBoundInChunks) {
   if (Ranks() != 1) GTEST_SKIP();
   constexpr int64_t n = 768;
   for (const FftOptions& options :
@@ -188,6 +210,105 @@ TEST(ScratchTest, IsAtMostTwiceTheLargestShare) {
                      {route.rbegin(), route.rend()});
       }
     }
+  }
+}
+
+// What a rank holds of one side of a stage, in the precision of the arithmetic.
+int64_t SideBytes(const Problem& problem, const Stage& stage, int rank,
+                  const Side& side, const Side& other) {
+  const Box part = WithRanges(stage.parts[rank], stage.axes, side.span);
+  const int64_t bytes = Bytes(part, problem.intermediate());
+  const bool is_source = (&side == &problem.input) != problem.adjoint;
+  const int64_t halved = problem.options.axes.back();
+  if (!(is_source ? TakesReal(problem.kind) : GivesReal(problem.kind)) ||
+      std::ranges::count(stage.axes, halved) == 0) {
+    return bytes;
+  }
+  // No other axis can come between real values and their half spectrum.
+  return std::max(bytes / 2, Bytes(WithRanges(part, {halved}, other.span),
+                                   problem.intermediate()));
+}
+
+// Twice the rank's own share of its largest stage, in aligned buffers.
+size_t Bound(const Job& job, int rank, Staging staging) {
+  const auto& [problem, route] = job;
+  int64_t share = 0;
+  for (const auto& [side, other] :
+       {std::pair(&problem.input, &problem.output),
+        std::pair(&problem.output, &problem.input)}) {
+    for (const Stage& stage : route) {
+      share = std::max(share, SideBytes(problem, stage, rank, *side, *other));
+    }
+    if (staging == Staging::kNone) continue;
+    share = std::max(share, Bytes(side->boxes[rank], side->global.dtype));
+  }
+  return 2 * (share + Allocator::kAlignment - 1);
+}
+
+// A job, its inverse and their adjoints.
+std::vector<Job> Relatives(const Job& job) {
+  const Route back = {job.route.rbegin(), job.route.rend()};
+  const Problem inverse = InverseOf(job.problem).value();
+  if (IsInteger(job.problem.input.global.dtype)) return {job, {inverse, back}};
+  return {job,
+          {inverse, back},
+          {AdjointOf(job.problem), back},
+          {AdjointOf(inverse), job.route}};
+}
+
+// Planning involves no other rank, so one process can stand for any of many.
+TEST(ScratchTest, SomeFlowKeepsTheBoundOnAnyRank) {
+  if (Ranks() != 1) GTEST_SKIP();
+  for (const uint64_t seed : testing::Seeds(300)) {
+    Random random(seed + 2000000);
+    const auto ranks = static_cast<int>(random.LogBetween(1, 100));
+    const auto rank = static_cast<int>(random.Between(0, ranks - 1));
+    const testing::DistributedCase c =
+        RandomCase(random, ranks, /*scale=*/random.LogBetween(1, 16));
+    const std::shared_ptr<Transport> transport = RandomTransport(random);
+    SCOPED_TRACE(
+        absl::StrCat("seed ", seed, ", rank ", rank, ": ", ToString(c)));
+    for (const Job& job : Relatives(JobOf(c, ranks))) {
+      for (const Flow flow : {Flow::kChunked, Flow::kWhole}) {
+        const Pipeline pipeline =
+            Pipeline::Create(Device::Cpu(), job.problem, job.route, rank,
+                             transport, transport->granularity(), flow)
+                .value();
+        // Chunks need only admit to their excess.
+        const size_t excess =
+            flow == Flow::kChunked ? pipeline.excess_bytes() : 0;
+        EXPECT_LE(pipeline.workspace_bytes() - excess,
+                  Bound(job, rank, transport->staging()))
+            << pipeline.Explain();
+      }
+    }
+  }
+}
+
+TEST(ScratchTest, PlansKeepTheBound) {
+  for (const uint64_t seed : testing::Seeds(200)) {
+    Random random(seed + 3000000);
+    const testing::DistributedCase c =
+        RandomCase(random, Ranks(), /*scale=*/random.LogBetween(1, 16));
+    SCOPED_TRACE(absl::StrCat("seed ", seed, ": ", ToString(c)));
+    const DistributedFftPlan plan = PlanOf(c, Device::Cpu()).value();
+    const std::vector<Job> jobs = Relatives(JobOf(c, Ranks()));
+    EXPECT_LE(plan.workspace_bytes(), Bound(jobs[0], Rank(), Staging::kNone));
+    EXPECT_LE(plan.Inverse()->workspace_bytes(),
+              Bound(jobs[1], Rank(), Staging::kNone));
+  }
+}
+
+TEST(ScratchTest, ACubeInSlabsStaysInChunks) {
+  if (Ranks() == 1) GTEST_SKIP();
+  for (const int64_t n : {256, 384}) {
+    const DistributedFftPlan plan =
+        DistributedFftPlan::Create(MPI_COMM_WORLD, Device::Cpu(), DType::kF64,
+                                   {n, n, n}, FftKind::kRealForward,
+                                   {.modes = {256, 256, 129}})
+            .value();
+    EXPECT_THAT(plan.Explain(), ::testing::HasSubstr("axes [1, 2]"));
+    EXPECT_THAT(plan.Inverse()->Explain(), ::testing::HasSubstr("axes [1, 2]"));
   }
 }
 

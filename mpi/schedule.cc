@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <iterator>
+#include <limits>
 #include <utility>
 #include <vector>
 
@@ -81,6 +82,45 @@ std::vector<Array> ArraysOf(const Problem& problem, const Route& route) {
   const bool first_is_outer =
       std::ranges::min(route[0].axes) < std::ranges::min(route[1].axes);
   return held_by(first_is_outer && !is_coarse(1) ? 0 : 1);
+}
+
+// A stage's axes, in the order that keeps the array between them smallest.
+Dims InTurn(const Problem& problem, Dims axes) {
+  const int real_turn = TakesReal(problem.kind) != problem.adjoint ? -1 : 2;
+  const bool has_real = TakesReal(problem.kind) || GivesReal(problem.kind);
+  std::ranges::sort(axes, {}, [&](int64_t axis) {
+    const bool real = has_real && axis == problem.options.axes.back();
+    const bool grows =
+        problem.output.used.shape[axis] > problem.input.used.shape[axis];
+    return std::pair(real ? real_turn : static_cast<int>(grows), -axis);
+  });
+  return axes;
+}
+
+// Gives each axis a stage of its own, with no exchange that `route` lacks.
+Route AxisByAxis(const Problem& problem, const Route& route) {
+  Route finer;
+  Box all = All(problem.input.used.shape);
+  for (const Stage& stage : route) {
+    for (const int64_t axis : InTurn(problem, stage.axes)) {
+      finer.push_back({{axis}, PartsOf(stage, all)});
+      all.shape[axis] = problem.output.used.shape[axis];
+    }
+  }
+  return finer;
+}
+
+// As ArraysOf, but each stage leaves an array that is tiled as it is.
+std::vector<Array> WholeArraysOf(const Problem& problem, const Route& route) {
+  std::vector<Array> arrays = {ArrayOf(problem.input, Place::kInput)};
+  const Array output = ArrayOf(problem.output, Place::kOutput);
+  for (size_t i = 0; i + 1 < route.size(); ++i) {
+    const Box all = WithRanges(arrays[i].all, route[i].axes, output.all);
+    arrays.push_back(
+        {Place::kScratch, problem.intermediate(), all, PartsOf(route[i], all)});
+  }
+  arrays.push_back(output);
+  return arrays;
 }
 
 // The first dimension from which on `box` is contiguous in row-major `held`.
@@ -180,11 +220,13 @@ int64_t LargestBytes(const Tiling& tiling, DType dtype) {
 }
 
 Phase PhaseOf(const Problem& problem, const Stage& stage, const Array& source,
-              const Array& target, int rank, const Granularity& granularity) {
+              const Array& target, int rank, const Granularity& granularity,
+              Flow flow) {
   const Tiling loaded = PartsOf(stage, problem.input.span);
   const Tiling stored = PartsOf(stage, problem.output.span);
   // A local plan runs in place only between equal shapes.
-  const bool overwrites = source.place == target.place && loaded != stored;
+  const bool overwrites = flow == Flow::kChunked &&
+                          source.place == target.place && loaded != stored;
   Phase phase = {.axes = stage.axes,
                  .source = {source.place, source.dtype, source.held[rank]},
                  .target = {target.place, target.dtype, target.held[rank]},
@@ -197,7 +239,7 @@ Phase PhaseOf(const Problem& problem, const Stage& stage, const Array& source,
   const int64_t bytes = std::max(LargestBytes(loaded, source.dtype),
                                  LargestBytes(stored, target.dtype));
   const Chunker chunker(stage.axes, loaded,
-                        exchanges == 0
+                        exchanges == 0 || flow == Flow::kWhole
                             ? 1
                             : std::max(exchanges * kFewestChunks,
                                        bytes / granularity.chunk_bytes));
@@ -218,19 +260,51 @@ Phase PhaseOf(const Problem& problem, const Stage& stage, const Array& source,
   return phase;
 }
 
-}  // namespace
-
-std::vector<Phase> Schedule(const Problem& problem, const Route& route,
-                            int rank, const Granularity& granularity) {
-  if (IsEmpty(problem.input.used) || IsEmpty(problem.output.used)) return {};
-  const std::vector<Array> arrays = ArraysOf(problem, route);
+std::vector<Phase> PhasesOf(const Problem& problem, const Route& route,
+                            int rank, const Granularity& granularity,
+                            Flow flow) {
+  const std::vector<Array> arrays = flow == Flow::kChunked
+                                        ? ArraysOf(problem, route)
+                                        : WholeArraysOf(problem, route);
   std::vector<Phase> phases;
   phases.reserve(route.size());
   for (size_t i = 0; i < route.size(); ++i) {
     phases.push_back(PhaseOf(problem, route[i], arrays[i], arrays[i + 1], rank,
-                             granularity));
+                             granularity, flow));
   }
   return phases;
+}
+
+}  // namespace
+
+std::vector<Phase> Schedule(const Problem& problem, const Route& route,
+                            int rank, const Granularity& granularity,
+                            Flow flow) {
+  if (IsEmpty(problem.input.used) || IsEmpty(problem.output.used)) return {};
+  if (flow == Flow::kChunked) {
+    return PhasesOf(problem, route, rank, granularity, flow);
+  }
+  // The runs of a whole part could be too many messages for one round.
+  Granularity uncut = granularity;
+  uncut.run_bytes = std::numeric_limits<int64_t>::max();
+  return PhasesOf(problem, AxisByAxis(problem, route), rank, uncut, flow);
+}
+
+int64_t ShareBytes(const Problem& problem, const Route& route, int rank,
+                   const Granularity& granularity, bool staged) {
+  int64_t most = 0;
+  const auto count = [&](const Box& part, const Operand& operand, bool sent) {
+    most = std::max(most, Bytes(part, operand.dtype));
+    if (staged && sent) {
+      most = std::max(most, Bytes(operand.held, operand.dtype));
+    }
+  };
+  for (const Phase& phase :
+       Schedule(problem, route, rank, granularity, Flow::kWhole)) {
+    count(phase.chunks[0].loaded, phase.source, phase.gathers);
+    count(phase.chunks[0].stored, phase.target, phase.scatters);
+  }
+  return most;
 }
 
 }  // namespace ndfft::mpi

@@ -3,7 +3,9 @@
 // A stage runs as a phase, from one array to the next. If the source is not
 // tiled as the stage is, each chunk is first gathered into a small buffer; if
 // the target is not, it is stored in one and scattered. So no array is ever
-// packed as a whole, and a chunk is sent while it is still in cache.
+// packed as a whole, and a chunk is sent while it is still in cache. That is
+// Flow::kChunked. Flow::kWhole is for parts whose chunks would take too much
+// room.
 
 #ifndef NDFFT_MPI_SCHEDULE_H_
 #define NDFFT_MPI_SCHEDULE_H_
@@ -26,6 +28,15 @@ struct Granularity {
   int64_t most_message_bytes = int64_t{1} << 30;
   // Sends even what a rank could keep, so that one rank can test a transport.
   bool loopback = false;
+};
+
+// It must be the same on every rank.
+enum class Flow {
+  // Passes overlap with exchanges. All operands in scratch are one array.
+  kChunked,
+  // A phase has one axis and one chunk. It needs no operand but its own two, so
+  // two buffers of a share each are enough, however small or thin the parts.
+  kWhole,
 };
 
 struct Message {
@@ -67,9 +78,15 @@ struct Phase {
   std::vector<Chunk> chunks = {};  // As many on every rank.
 };
 
-// All operands in scratch are one array. An empty input or output has no phase.
+// An empty input or output has no phase.
 std::vector<Phase> Schedule(const Problem& problem, const Route& route,
-                            int rank, const Granularity& granularity);
+                            int rank, const Granularity& granularity,
+                            Flow flow);
+
+// The most that a rank holds before or after it transforms any axis. If
+// messages are `staged`, a box of the caller's that is exchanged counts too.
+int64_t ShareBytes(const Problem& problem, const Route& route, int rank,
+                   const Granularity& granularity, bool staged);
 
 }  // namespace ndfft::mpi
 

@@ -50,16 +50,16 @@ Dims SomeDims(size_t rank, bool all, Random& random) {
   return dims;
 }
 
-mpi::Tiling RandomTiling(DimSpan shape, Random& random) {
+mpi::Tiling RandomTiling(DimSpan shape, int ranks, Random& random) {
   mpi::Tiling boxes;
-  Bisect(mpi::All(shape), SomeDims(shape.size(), false, random), Ranks(),
-         random, boxes);
+  Bisect(mpi::All(shape), SomeDims(shape.size(), false, random), ranks, random,
+         boxes);
   random.Shuffle(boxes);
   return boxes;
 }
 
 // Draws the lengths and modes, and makes the input's extents suit them.
-void DrawSizes(DistributedCase& c, Random& random) {
+void DrawSizes(DistributedCase& c, int64_t scale, Random& random) {
   const bool has_modes = c.kind < FftKind::kHermitianForward && random.OneIn(3);
   const bool resizes = random.OneIn(2);
   const bool inverse =
@@ -67,7 +67,7 @@ void DrawSizes(DistributedCase& c, Random& random) {
   for (const int64_t axis : c.options.axes) {
     const bool last = axis == c.options.axes.back();
     const bool halved = last && c.kind >= FftKind::kRealForward;
-    const int64_t length = random.Between(1, 13);
+    const int64_t length = random.Between(1, 13 * scale);
     const int64_t bins = halved ? length / 2 + 1 : length;
     int64_t& extent = c.input.shape[axis];
     c.options.lengths.push_back(length);
@@ -80,7 +80,7 @@ void DrawSizes(DistributedCase& c, Random& random) {
   }
 }
 
-DistributedCase DrawTransform(Random& random) {
+DistributedCase DrawTransform(int64_t scale, Random& random) {
   DistributedCase c = {
       .input = {},
       .kind = static_cast<FftKind>(random.Between(0, 5)),
@@ -88,11 +88,11 @@ DistributedCase DrawTransform(Random& random) {
   c.input.shape.resize(random.OneOf({1, 2, 2, 3, 3, 3, 3, 4, 4}));
   for (int64_t& extent : c.input.shape) {
     extent = random.OneIn(60)  ? 0
-             : random.OneIn(8) ? random.Between(16, 60)
-                               : random.Between(1, 9);
+             : random.OneIn(8) ? random.Between(16, 60 * scale)
+                               : random.Between(1, 9 * scale);
   }
   c.options.axes = SomeDims(c.input.shape.size(), random.OneIn(2), random);
-  DrawSizes(c, random);
+  DrawSizes(c, scale, random);
   if (c.kind < FftKind::kHermitianForward && random.OneIn(2)) {
     c.options.centering = static_cast<FftCentering>(random.Between(1, 3));
   }
@@ -110,10 +110,11 @@ DistributedCase DrawTransform(Random& random) {
   return c;
 }
 
-bool HasUsableSize(const DistributedCase& c) {
-  return absl::c_all_of(std::vector{c.input, c.output}, [](const auto& spec) {
+bool HasUsableSize(const DistributedCase& c, int64_t scale) {
+  const int64_t most = 6000 * scale * scale * scale;
+  return absl::c_all_of(std::vector{c.input, c.output}, [&](const auto& spec) {
     const int64_t count = mpi::Volume(spec.shape);
-    return count == 0 || (count >= kFewestValues && count <= 6000);
+    return count == 0 || (count >= kFewestValues && count <= most);
   });
 }
 
@@ -149,12 +150,26 @@ std::vector<uint64_t> Seeds(int usual) {
   return seeds;
 }
 
-DistributedCase RandomCase(Random& random) {
-  DistributedCase c = DrawTransform(random);
-  while (!HasUsableSize(c)) c = DrawTransform(random);
-  if (!random.OneIn(3)) c.input_boxes = RandomTiling(c.input.shape, random);
-  if (random.OneIn(2)) c.output_boxes = RandomTiling(c.output.shape, random);
+DistributedCase RandomCase(Random& random, int ranks, int64_t scale) {
+  DistributedCase c = DrawTransform(scale, random);
+  while (!HasUsableSize(c, scale)) c = DrawTransform(scale, random);
+  if (!random.OneIn(3)) {
+    c.input_boxes = RandomTiling(c.input.shape, ranks, random);
+  }
+  if (random.OneIn(2)) {
+    c.output_boxes = RandomTiling(c.output.shape, ranks, random);
+  }
   return c;
+}
+
+absl::StatusOr<DistributedFftPlan> PlanOf(const DistributedCase& c,
+                                          Device device) {
+  Distribution distribution;
+  if (c.input_boxes) distribution.input = (*c.input_boxes)[Rank()];
+  if (c.output_boxes) distribution.output = (*c.output_boxes)[Rank()];
+  return DistributedFftPlan::Create(MPI_COMM_WORLD, device, c.input.dtype,
+                                    c.input.shape, c.kind, c.options,
+                                    distribution);
 }
 
 std::string ToString(const DistributedCase& c) {

@@ -11,6 +11,7 @@
 
 #include "absl/status/statusor.h"
 #include "ndfft/fft/options.h"
+#include "ndfft/mpi/distributed_plan.h"
 #include "ndfft/mpi/geometry.h"
 #include "ndfft/tensor/tensor.h"
 #include "ndfft/testing/host_array.h"
@@ -36,8 +37,14 @@ struct DistributedCase {
 };
 
 // Boxes may be slabs, pencils or bricks, uneven or empty, in any order of
-// ranks.
-DistributedCase RandomCase(Random& random);
+// ranks. Extents and lengths are up to `scale` times those of a case that is
+// quick to run.
+DistributedCase RandomCase(Random& random, int ranks = Ranks(),
+                           int64_t scale = 1);
+
+// Collective.
+absl::StatusOr<DistributedFftPlan> PlanOf(const DistributedCase& c,
+                                          Device device);
 
 std::string ToString(const DistributedCase& c);
 
