@@ -229,6 +229,23 @@ TEST_P(DistributedPlanTest, RunsInPlace) {
               IsCloseTo(ReferenceFft(x, kFft), 5e-7));
 }
 
+TEST_P(DistributedPlanTest, SendsBytesThatRunBackwards) {
+  const Box box = mpi::Piece(mpi::All({48, 48}), 1, Rank(), Ranks());
+  NDFFT_ASSERT_OK_AND_ASSIGN(
+      const auto plan,
+      DistributedFftPlan::Create(MPI_COMM_WORLD, device_, DType::kI8, {48, 48},
+                                 kFft, {.axes = {1}}, {.input = box}));
+  Random random(3);
+  const HostArray x = RandomArray(plan.global_input(), random);
+  const Tensor reversed =
+      Tensor::Empty(stream_, DType::kI8, box.shape)->Flip({1}).value();
+  NDFFT_ASSERT_OK(
+      reversed.CopyFrom(Local(stream_, DType::kI8, box, x, random).value()));
+  EXPECT_THAT(
+      Assemble(plan.Execute(reversed).value(), plan.output_box(), x.shape),
+      IsCloseTo(ReferenceFft(x, kFft, {.axes = {1}}), 5e-7));
+}
+
 TEST_P(DistributedPlanTest, AllocatesNothingGivenAWorkspace) {
   NDFFT_ASSERT_OK_AND_ASSIGN(const auto plan, Create({12, 10}));
   const Tensor x = ZerosFor(plan.input_box());

@@ -5,12 +5,29 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <vector>
 
 #include "absl/cleanup/cleanup.h"
 #include "absl/status/status.h"
 #include "ndfft/mpi/geometry.h"
 
 namespace ndfft::mpi {
+namespace {
+
+// As MPI_Type_create_hvector, which in Open MPI takes a stride of -1 for the
+// default.
+int CreateStrided(int extent, int count, MPI_Aint stride, MPI_Datatype type,
+                  MPI_Datatype* result) {
+  if (stride != -1) {
+    return MPI_Type_create_hvector(extent, count, stride, type, result);
+  }
+  std::vector<MPI_Aint> offsets(extent);
+  for (int i = 0; i < extent; ++i) offsets[i] = -i;
+  return MPI_Type_create_hindexed_block(extent, count, offsets.data(), type,
+                                        result);
+}
+
+}  // namespace
 
 Granularity MpiTransport::granularity() const {
   // A chunk stays in cache, unless its messages would then be too short to hide
@@ -42,7 +59,7 @@ absl::Status MpiTransport::Post(Function send_or_receive,
     }
     MPI_Datatype outer = MPI_DATATYPE_NULL;
     NDFFT_RETURN_IF_MPI_ERROR(
-        MPI_Type_create_hvector(extent, count, stride, type, &outer));
+        CreateStrided(extent, count, stride, type, &outer));
     release();
     type = outer;
     count = 1;
