@@ -21,6 +21,7 @@ include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 include(cmake/bazel_targets.cmake)
 include(cmake/dependencies.cmake)
+include(cmake/licenses.cmake)
 
 # Every include starts with "ndfft/".
 file(GLOB packages RELATIVE "${PROJECT_SOURCE_DIR}" */BUILD.bazel)
@@ -75,6 +76,10 @@ target_link_libraries(ndfft_c PUBLIC ndfft_dlpack PRIVATE ndfft)
 target_link_options(ndfft_c PRIVATE "LINKER:--version-script,${PROJECT_SOURCE_DIR}/c/exports.lds")
 
 include(cmake/install.cmake)
+
+if(NDFFT_MPI)
+  include(cmake/mpi.cmake)
+endif()
 
 if(SKBUILD)
   include(python/extensions.cmake)

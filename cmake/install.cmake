@@ -12,6 +12,7 @@ install(TARGETS ndfft EXPORT ndfft-cxx ARCHIVE COMPONENT libraries)
 set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME libraries)
 install(EXPORT ndfft-c NAMESPACE ndfft:: DESTINATION "${config_dir}")
 install(EXPORT ndfft-cxx NAMESPACE ndfft:: DESTINATION "${config_dir}")
+ndfft_install_library_licenses("${CMAKE_INSTALL_DATADIR}/licenses/ndfft" libraries)
 
 ndfft_headers(headers //:ndfft)
 foreach(header IN LISTS headers ITEMS c/ndfft.h)

@@ -27,10 +27,17 @@ execute_process(
   OUTPUT_VARIABLE jaxlib OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
 target_include_directories(_native SYSTEM PRIVATE "${jaxlib}/include")
 
-# ndfft.mpi, if there is an MPI. It shares the library that mpi4py has loaded.
-set(MPI_CXX_SKIP_MPICXX ON)
-find_package(MPI COMPONENTS CXX)
-if(MPI_FOUND)
+# ndfft.mpi shares the library that mpi4py has loaded.
+if(NDFFT_MPI)
   ndfft_python_module(_mpi //mpi/python:module)
   target_link_libraries(_mpi PRIVATE MPI::MPI_CXX $<TARGET_NAME_IF_EXISTS:CUDA::cudart_static>)
 endif()
+
+set(licenses "${SKBUILD_METADATA_DIR}/licenses")
+ndfft_install_library_licenses("${licenses}" python)
+cmake_path(GET NB_DIR PARENT_PATH packages)
+file(GLOB_RECURSE files "${packages}/nanobind-${nanobind_VERSION}.dist-info/LICENSE")
+ndfft_install_license(nanobind "${files}" "${licenses}" python)
+# nanobind holds a hash map, whose licence is only at the top of its header.
+file(GLOB files "${NB_DIR}/ext/robin_map/include/tsl/robin_map.h")
+ndfft_install_license(robin_map "${files}" "${licenses}" python)
