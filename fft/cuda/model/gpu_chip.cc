@@ -22,6 +22,8 @@ constexpr int kLeastRunBytes = 64;
 constexpr int64_t kLeastLongest = int64_t{2} * kLargestRadix;
 // The longest row worth a second DFT in the middle of a long convolution.
 constexpr int64_t kLongestFilteredRow = 4096;
+// So that a plan's scratch does not keep growing with the GPU's L2.
+constexpr int64_t kMostChunkBytes = 16 << 20;
 
 // The least number from n on that is a power of two times one of `odd_parts`.
 int64_t NextOnMenu(int64_t n, std::initializer_list<int64_t> odd_parts) {
@@ -85,6 +87,10 @@ Factors GpuChip::Split(const Lines& lines) const {
 int64_t GpuChip::CellPitch(int64_t extent, Precision) const {
   if (extent > 128) return DivideUp<int64_t>(extent, 4) * 4;
   return extent % 16 == 0 && extent < 128 ? extent + extent / 8 : extent;
+}
+
+int64_t GpuChip::ChunkBytes() const {
+  return std::min(limits_.l2_bytes / 3, kMostChunkBytes);
 }
 
 std::optional<double> GpuChip::Cost(const internal::Pass& pass) const {

@@ -21,7 +21,7 @@ class GpuChip : public internal::Chip {
   internal::Factors Split(const internal::Lines& lines) const override;
   int64_t CellPitch(int64_t extent,
                     internal::Precision precision) const override;
-  int64_t ChunkBytes() const override { return limits_.l2_bytes / 3; }
+  int64_t ChunkBytes() const override;
   int MostSweeps() const override { return kMostAxes - 1; }
   std::optional<double> Cost(const internal::Pass& pass) const override;
 

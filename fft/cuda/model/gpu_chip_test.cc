@@ -97,5 +97,30 @@ TEST(GpuChipTest, APassFitsTheMemoryThatItGets) {
   } while (std::ranges::next_permutation(order).found);
 }
 
+Transform Istft(int64_t rows, int64_t frames) {
+  constexpr int64_t kLength = 400;
+  constexpr int64_t kHop = 160;
+  return {.domain = internal::Domain::kComplexToReal,
+          .inverse = true,
+          .axes = {{2, kLength}},
+          .input = testing::Dense({rows, frames, kLength / 2 + 1}),
+          .output = testing::Dense({rows, frames * kHop}, Parts::kReal),
+          .framing = {{.window = testing::Dense({kLength}, Parts::kReal),
+                       .hop = kHop,
+                       .normalizes = true,
+                       .joins_output = true}}};
+}
+
+TEST(GpuChipTest, ScratchStaysSmallWithAnyL2) {
+  for (const GpuLimits& limits : kGpus) {
+    for (int64_t frames = 1000; frames < 1'000'000; frames *= 2) {
+      const auto program = PlanProgram(Istft(4, frames), GpuChip(limits));
+      ASSERT_TRUE(program.ok()) << program.status();
+      EXPECT_LE(program->scratch_bytes, 32 << 20)
+          << frames << " frames on sm_" << limits.sm;
+    }
+  }
+}
+
 }  // namespace
 }  // namespace ndfft::gpu
