@@ -37,9 +37,9 @@ PortArguments Spell(const std::optional<Port>& factor) {
   return factor ? gpu::Spell(*factor) : PortArguments{};
 }
 
-PortConfig ConfigOf(const std::optional<Port>& factor, int64_t points,
+PortConfig ConfigOf(const std::optional<Port>& weights, int64_t points,
                     bool packed = false) {
-  return factor ? ClassifyFactor(*factor, points, packed) : PortConfig{};
+  return weights ? ClassifyWeights(*weights, points, packed) : PortConfig{};
 }
 
 // UnpackSpectrum doubles its results.
@@ -103,7 +103,8 @@ SweepConfig Configure(const Sweep& sweep, const TiledSweep& tiled,
       .target = tiled.target.config,
       .source_weights = ConfigOf(sweep.source_weights, sweep.source_points(),
                                  sweep.real_source()),
-      .filter = ConfigOf(sweep.filter, sweep.bins()),
+      .filter = sweep.filter ? ClassifyFilter(*sweep.filter, sweep.bins())
+                             : PortConfig{},
       .target_weights = ConfigOf(sweep.target_weights, sweep.target_points()),
       .filtered = sweep.filter.has_value(),
       .twiddled = sweep.twiddle_length != 0,

@@ -92,7 +92,9 @@ class Locator {
     Unroll<kEnd - kBegin, kBegin>([&](auto run) NDFFT_INLINE_LAMBDA {
       Enter<run.value, run.value == kBegin>(at, place);
     });
-    place.held &= point < kReach;
+    if constexpr (kReach != PortConfig::kEveryPoint) {
+      place.held &= point < kReach;
+    }
     if constexpr (kPort.overhangs) {
       place.held &= p < static_cast<Index>(port_.length);
     }
@@ -134,20 +136,24 @@ class Source {
 
   NDFFT_INLINE Complex<Real> Load(int point) const {
     const Place place = locator_.Find(point);
-    Complex<Real> z = Entry(place);
-    bool held = place.held;
-    if constexpr (Locator<kPort, Index>::kApart) {
+    Complex<Real> chirp = {0, 0};
+    Complex<Real> z = {0, 0};
+    // Only loads are conditional, so that all of a line's are in flight at
+    // once. With a condition each, a thread would run out of predicates.
+    if (place.held) {
+      z = Entry(place);
+      if constexpr (!kApart) chirp = ChirpAt(place);
+    }
+    z = locator_.Signed(z, place);
+    if constexpr (kApart) {
       const Place imag = locator_.FindImag(point);
-      z.im = Entry(imag).re;
-      held |= imag.held;
+      z.im =
+          locator_.Signed(imag.held ? Entry(imag) : Complex<Real>{}, imag).re;
+      if (place.held || imag.held) chirp = ChirpAt(place);
     }
     z = locator_.TreatEdges(z, place.position);
     if constexpr (kPort.conjugate) z = Conj(z);
-    if constexpr (kPort.chirp) {
-      Complex<Real> factor = {0, 0};
-      if (held) factor = locator_.template Chirp<Real>(place.position);
-      z = z * factor;
-    }
+    if constexpr (kPort.chirp) z = z * chirp;
     return z;
   }
 
@@ -181,6 +187,7 @@ class Source {
   using Stored = TypeOf<kPort.element.precision>;
   static constexpr Space kSpace = kPort.space;
   static constexpr int kWidth = kPort.element.bytes() / sizeof(Stored);
+  static constexpr bool kApart = Locator<kPort, Index>::kApart;
 
   static NDFFT_INLINE const Stored* First(const PortArguments& port,
                                           const Pointers& pointers,
@@ -203,21 +210,23 @@ class Source {
     return reinterpret_cast<const Pair<Stored>*>(address);
   }
 
-  // Only loads are conditional, so that all of a line's are in flight at once.
   NDFFT_INLINE Complex<Real> Entry(const Place& place) const {
     Complex<Real> z = {0, 0};
-    if (place.held) {
-      const Index offset = locator_.Offset(place);
-      if constexpr (kPort.element.parts == Parts::kInterleaved) {
-        z = Cast<Real>(ReadTwo<kSpace>(AsPairs(real_) + offset));
-      } else {
-        z.re = static_cast<Real>(ReadOne<kSpace>(real_ + offset));
-      }
-      if constexpr (kPort.element.parts == Parts::kPlanar) {
-        z.im = ReadOne<kSpace>(imag_ + locator_.ImagOffset(place));
-      }
+    const Index offset = locator_.Offset(place);
+    if constexpr (kPort.element.parts == Parts::kInterleaved) {
+      z = Cast<Real>(ReadTwo<kSpace>(AsPairs(real_) + offset));
+    } else {
+      z.re = static_cast<Real>(ReadOne<kSpace>(real_ + offset));
     }
-    return locator_.Signed(z, place);
+    if constexpr (kPort.element.parts == Parts::kPlanar) {
+      z.im = ReadOne<kSpace>(imag_ + locator_.ImagOffset(place));
+    }
+    return z;
+  }
+
+  NDFFT_INLINE Complex<Real> ChirpAt(const Place& place) const {
+    if constexpr (!kPort.chirp) return {0, 0};
+    return locator_.template Chirp<Real>(place.position);
   }
 
   Locator<kPort, Index> locator_;

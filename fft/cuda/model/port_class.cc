@@ -94,13 +94,22 @@ PortConfig Classify(const Port& port, const Approach& approach) {
   return config;
 }
 
-PortConfig ClassifyFactor(const Port& factor, int64_t points, bool packed) {
-  const Slot slot = factor.memory.slot;
+PortConfig ClassifyWeights(const Port& weights, int64_t points, bool packed) {
+  const Slot slot = weights.memory.slot;
   PortConfig config = Classify(
-      factor, {.points = points,
-               .space = slot == Slot::kTable ? Space::kTable : Space::kGlobal,
-               .in_pairs = packed});
+      weights, {.points = points,
+                .space = slot == Slot::kTable ? Space::kTable : Space::kGlobal,
+                .in_pairs = packed});
   config.supply = SupplyOf(slot);
+  return config;
+}
+
+PortConfig ClassifyFilter(const Port& filter, int64_t bins) {
+  PortConfig config = ClassifyWeights(filter, bins, /*packed=*/false);
+  // It comes in while the registers are fullest. Read as a table, it can spill.
+  config.space = Space::kGlobal;
+  // Where threads go across lines, the compiler would test every bin.
+  if (config.reach == bins) config.reach = PortConfig::kEveryPoint;
   return config;
 }
 

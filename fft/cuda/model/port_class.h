@@ -22,9 +22,11 @@ struct Approach {
 
 PortConfig Classify(const internal::Port& port, const Approach& approach);
 
-// The same for a filter or weights. `packed` says that the points are real.
-PortConfig ClassifyFactor(const internal::Port& factor, int64_t points,
-                          bool packed);
+// The same for weights. `packed` says that the points are real.
+PortConfig ClassifyWeights(const internal::Port& weights, int64_t points,
+                           bool packed);
+
+PortConfig ClassifyFilter(const internal::Port& filter, int64_t bins);
 
 // Per access.
 int PortInstructions(const PortConfig& port);
