@@ -57,6 +57,15 @@ std::vector<int32_t> Footprint(const Port& port, int64_t points, Side lines) {
   return offsets;
 }
 
+std::vector<int32_t> Repeated(std::vector<int32_t> list, Side copies) {
+  const size_t size = list.size();
+  list.resize(size * copies.count);
+  for (size_t i = size; i < list.size(); ++i) {
+    list[i] = static_cast<int32_t>(list[i - size] + copies.distance);
+  }
+  return list;
+}
+
 std::vector<Prefetch::Lines> InPairs(const std::vector<int32_t>& list) {
   std::vector<Prefetch::Lines> pairs((list.size() + 1) / 2);
   for (size_t i = 0; i < pairs.size(); ++i) {
@@ -91,9 +100,11 @@ Lookahead::Lookahead(const Ends& ends, const Tiling& tiling, Far far,
     bases_[sides] = {end->stores, bytes,
                      bytes * distance({.strides = {.phase = 1}}),
                      bytes * distance({.strides = {.origin = 1}})};
-    lists[sides] = Footprint(
-        end->port, end->points,
-        {tiling.columns * tiling.column_lines(), distance(tiling.lines)});
+    const int64_t stacks = tiling.stacked ? tiling.columns : 1;
+    const int64_t lines = tiling.columns / stacks * tiling.column_lines();
+    lists[sides] = Repeated(
+        Footprint(end->port, end->points, {lines, distance(tiling.lines)}),
+        {stacks, bytes * distance(tiling.row)});
     if (!lists[sides].empty()) ++sides;
   }
   if (sides == 1) bases_[1] = bases_[0];

@@ -36,8 +36,8 @@ class MoveLister {
 
   MoveLister(const Tiling& tiling, const End& end);
 
-  // Lists the moves, in order, that load or store a tile whose columns do not
-  // overlap. A load sets every lane of every pack, to zero if nothing else.
+  // Lists the moves, in order, that load or store a tile whose columns are
+  // adjacent. A load sets every lane of every pack, to zero if nothing else.
   void List(const Tile& tile, Sink sink) const;
 
   // Lists only those that set zeros.

@@ -36,7 +36,6 @@ void Weigh(std::byte* real, std::byte* imag, int64_t count,
 Transfer::Transfer(const Tiling& tiling, const End& end)
     : end_(end),
       kernels_(tiling.kernels),
-      line_step_(tiling.lines.strides),
       column_lines_(tiling.column_lines()),
       element_bytes_(end.port.memory.element.bytes()),
       lister_(tiling, end),
@@ -44,7 +43,8 @@ Transfer::Transfer(const Tiling& tiling, const End& end)
       direct_(FindDirectView(tiling)) {
   if (direct_ || !IsUniform(end.port.placement)) return;
   for (Listed& listed : listed_) {
-    const int64_t columns = &listed == listed_ ? tiling.columns : 1;
+    const int64_t columns =
+        &listed == listed_ && !tiling.stacked ? tiling.columns : 1;
     listed.lines = std::min(tiling.lines.extent, columns * column_lines_);
     lister_.List({.lines = listed.lines, .columns = columns},
                  [&](const Move& move) { listed.moves.push_back(move); });
@@ -80,18 +80,20 @@ bool Transfer::IsInOrder(const Tiling& tiling) const {
 std::optional<View> Transfer::FindDirectView(const Tiling& tiling) const {
   const internal::Memory& memory = end_.port.memory;
   const auto [precision, parts] = memory.element;
-  const int64_t line = end_.Offset(line_step_);
+  const int64_t line = end_.Offset(tiling.lines.strides);
+  const auto is_level = [&](const internal::Loop& loop) {
+    return end_.Offset(loop.strides) == end_.Offset(loop.strides, 1);
+  };
   const bool paired =
       is_planar() ? memory.stride == memory.imag_stride &&
-                        line == end_.Offset(line_step_, 1)
+                        is_level(tiling.lines) && is_level(tiling.row)
                   : parts == (end_.real ? Parts::kReal : Parts::kInterleaved);
   if (!paired || !IsInOrder(tiling)) return std::nullopt;
 
   const bool along = tiling.lanes != Lanes::kAcross;
   const int64_t point = memory.stride * element_bytes_;
   View view = {.imag = end_.real && !along ? point : BytesOf(precision),
-               .next = lister_.layout().pack_points * point,
-               .column = line * element_bytes_};
+               .next = lister_.layout().pack_points * point};
   if (end_.factor && !along && line == 0 && precision == kernels_->precision) {
     view.shared = true;
     return view;
@@ -121,12 +123,12 @@ void Transfer::ZeroGaps(const Tile& tile, std::byte* buffer) const {
 
 void Transfer::CopyColumns(const Tile& tile, const PortMemory& memory,
                            std::byte* buffer, Prefetch& prefetch) const {
-  if (tile.spacing != column_lines_) {
-    Tile column = {tile.first, column_lines_, 1, column_lines_};
+  if (!tile.adjacent) {
+    Tile column = {tile.first, column_lines_};
     for (int64_t c = 0; c < tile.columns; ++c) {
       CopyColumns(column, memory, buffer + c * lister_.layout().view.column,
                   prefetch);
-      Advance(column.first, line_step_, tile.spacing);
+      Advance(column.first, *tile.step, 1);
     }
     return;
   }

@@ -31,7 +31,7 @@ class Transfer {
     return {.data = first.real,
             .imag = is_planar() ? first.imag - first.real : direct_->imag,
             .next = direct_->next,
-            .column = direct_->column * tile.spacing,
+            .column = ColumnBytes(tile),
             .format = direct_->format,
             .shared = direct_->shared};
   }
@@ -43,7 +43,7 @@ class Transfer {
   // The view from Locate with no address, if it is the memory itself.
   std::optional<View> DirectView(const Tile& tile) const {
     std::optional<View> view = direct_;
-    if (view) view->column *= tile.spacing;
+    if (view) view->column = ColumnBytes(tile);
     return view;
   }
 
@@ -86,6 +86,10 @@ class Transfer {
     return end_.port.memory.element.parts == internal::Parts::kPlanar;
   }
 
+  int64_t ColumnBytes(const Tile& tile) const {
+    return end_.Offset(*tile.step) * element_bytes_;
+  }
+
   PortMemory FirstLine(const Tile& tile, const PortMemory& memory) const {
     return {memory.real + end_.Offset(tile.first) * element_bytes_,
             is_planar()
@@ -105,12 +109,11 @@ class Transfer {
 
   End end_;
   const Kernels* kernels_;
-  internal::Strides line_step_;
   int64_t column_lines_;
   int64_t element_bytes_;
   MoveLister lister_;
   ProductExtent product_;
-  std::optional<View> direct_;  // With columns one line apart.
+  std::optional<View> direct_;  // With no distance between columns.
 
   // The moves of a full tile and of one column, if they never change.
   struct Listed {

@@ -74,8 +74,9 @@ class Spread {
   // The first pack lies `offset` into `column`.
   HWY_INLINE void Read(std::byte* column, int64_t offset, Pack<T>* x) const {
     Cursor low(column + offset, stride_);
-    NDFFT_UNROLLED for (int i = 0; i < kHalf; ++i) x[i] =
-        read_.As(format_)(low.Next());
+    NDFFT_UNROLLED for (int i = 0; i < kHalf; ++i) {
+      x[i] = read_.As(format_)(low.Next());
+    }
     Cursor high = High(low, column, offset);
     NDFFT_UNROLLED for (int i = kHalf; i < kCount; ++i) {
       x[i] = (is_split() ? read_high_ : read_).As(format_)(high.Next());
@@ -86,8 +87,9 @@ class Spread {
   HWY_INLINE void Write(const Pack<T>* x, std::byte* column,
                         int64_t offset) const {
     Cursor low(column + offset, stride_);
-    NDFFT_UNROLLED for (int i = 0; i < kHalf; ++i)
-        write_.As(format_)(x[i], low.Next());
+    NDFFT_UNROLLED for (int i = 0; i < kHalf; ++i) {
+      write_.As(format_)(x[i], low.Next());
+    }
     Cursor high = High(low, column, offset);
     NDFFT_UNROLLED for (int i = kHalf; i < kCount; ++i) {
       (is_split() ? write_high_ : write_).As(format_)(x[i], high.Next());

@@ -1,7 +1,6 @@
 #include "ndfft/fft/cpu/model/tiling.h"
 
 #include <algorithm>
-#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <cstdlib>
@@ -49,7 +48,7 @@ int64_t TileColumns(const Ends& ends, const Tiling& tiling) {
   const int64_t sharing = std::min(Count(tiling.faster), kCacheLineBytes / 8);
   const int64_t columns = kNearBytes / bytes / sharing;
   const bool has_rows =
-      tiling.lanes == Lanes::kAcross &&
+      tiling.lanes == Lanes::kAcross && !tiling.stacked &&
       (std::abs(SourceDistance(ends.source.port, tiling.lines)) <= 1 ||
        std::abs(TargetDistance(ends.target.port, tiling.lines)) <= 1);
   const int lines = tiling.fold.lines;
@@ -77,7 +76,16 @@ Tiling TileLoop(const Kernels& kernels, Lanes lanes, const Ends& ends,
   const int64_t width = tiling.column_lines();
   const bool ragged = extent % width != 0;
   if (ragged) tiling.ragged_lines = std::min(extent, width + extent % width);
-  const int64_t plain_columns = (extent - tiling.ragged_lines) / width;
+  Advance(tiling.ragged_step, tiling.lines.strides, extent % width);
+  tiling.row.extent = (extent - tiling.ragged_lines) / width;
+  Advance(tiling.row.strides, tiling.lines.strides, width);
+  tiling.stacked = lanes == Lanes::kAcross && extent == width &&
+                   tiling.faster.empty() && !tiling.slower.empty();
+  if (tiling.stacked) {
+    tiling.row = tiling.slower.front();
+    tiling.slower.erase(tiling.slower.begin());
+  }
+  const int64_t plain_columns = tiling.row.extent;
   tiling.columns =
       std::max<int64_t>(1, std::min(TileColumns(ends, tiling), plain_columns));
   tiling.full_tiles = plain_columns / tiling.columns;
@@ -98,22 +106,21 @@ void TileWalk::Seek() {
   Advance(tile_.first, tiling.slower, row);
 
   const int64_t width = tiling.column_lines();
-  const int64_t ragged = tiling.ragged_lines;
-  const int64_t plain = tiling.lines.extent - ragged;
-  const int64_t full = tiling.columns * width;
   const int64_t place = row_index - row * tiling.row_tiles;
-  const int64_t first = std::min(place * full, plain);
-  Advance(tile_.first, tiling.lines.strides, first);
-  const bool overlaps = first == plain && ragged > width;
-  tile_.lines = first < plain ? std::min(full, plain - first)
-                : overlaps    ? 2 * width
-                              : ragged;
-  tile_.columns =
-      tile_.lines == full
-          ? tiling.columns
-          : std::max<int64_t>(1,
-                              tile_.lines >> std::countr_zero<uint64_t>(width));
-  tile_.spacing = overlaps ? ragged - width : width;
+  const int64_t first = std::min(place * tiling.columns, tiling.row.extent);
+  Advance(tile_.first, tiling.row.strides, first);
+  if (first < tiling.row.extent) {
+    tile_.columns = std::min(tiling.columns, tiling.row.extent - first);
+    tile_.lines = tile_.columns * width;
+    tile_.step = &tiling.row.strides;
+    tile_.adjacent = !tiling.stacked;
+  } else {
+    const bool overlaps = tiling.ragged_lines > width;
+    tile_.columns = overlaps ? 2 : 1;
+    tile_.lines = overlaps ? 2 * width : tiling.ragged_lines;
+    tile_.step = &tiling.ragged_step;
+    tile_.adjacent = !overlaps;
+  }
 
   const auto follow = [&](const internal::Loop& loop, int64_t index) {
     alike_ = loop.extent - (index < loop.extent ? index : index % loop.extent);
@@ -125,8 +132,8 @@ void TileWalk::Seek() {
     return follow(tiling.slower[0], row);
   }
   alike_ = std::max<int64_t>(1, tiling.full_tiles - place);
-  step_ = &tiling.lines.strides;
-  steps_ = full;
+  step_ = &tiling.row.strides;
+  steps_ = tiling.columns;
 }
 
 }  // namespace ndfft::cpu

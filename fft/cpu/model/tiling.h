@@ -25,9 +25,10 @@ struct Tile {
   internal::Strides first = {};  // The offsets of its first line.
   int64_t lines = 1;
   int64_t columns = 1;
-  // The lines from one column to the next. If there are fewer than lanes, the
-  // columns overlap, and `lines` counts those that they share twice.
-  int64_t spacing = 1;
+  const internal::Strides* step = nullptr;  // From one column to the next.
+  // Whether the lines of each column follow those of the one before. If columns
+  // overlap instead, `lines` counts those that they share twice.
+  bool adjacent = true;
 };
 
 // The packs that hold `length` values in a column.
@@ -52,7 +53,11 @@ inline View SplitView(const Kernels& kernels, Lanes lanes, int64_t packs) {
 struct Tiling {
   const Kernels* kernels = nullptr;
   Lanes lanes = Lanes::kAcross;
-  internal::Loop lines = {};  // The loop that tiles lie along.
+  internal::Loop lines = {};  // The loop that the lanes lie along.
+  // The whole columns of a row of tiles. They follow `lines`, unless one holds
+  // all of those. Then they are `stacked` along the next loop.
+  internal::Loop row = {};
+  bool stacked = false;
   // The sweep's other loops, by whether they are faster in memory.
   internal::Loops faster = {};
   internal::Loops slower = {};
@@ -62,6 +67,7 @@ struct Tiling {
   double cycles = 0;    // An estimate for all lines, in cache.
   // The lines of the tile that ends a row, if the lanes do not divide it.
   int64_t ragged_lines = 0;
+  internal::Strides ragged_step = {};
   int64_t row_tiles = 1;
   int64_t full_tiles = 1;  // Of those in a row.
   int64_t tiles = 1;

@@ -181,6 +181,7 @@ double Fillings(const Tiling& tiling) {
     const int64_t rest = lines % tiling.fold.lines;
     return static_cast<double>(lines + rest * (tiling.fold.lines - 1));
   }
+  if (tiling.stacked) return static_cast<double>(tiling.row.extent);
   if (tiling.lanes == Lanes::kAcross) return CountGroups(lines, lanes);
   const int64_t whole = lines / lanes;
   return static_cast<double>(whole + lines % lanes);
@@ -200,7 +201,8 @@ double Cycles(const Ends& ends, const Tiling& tiling, Extra extra) {
   if (kernels.vector_bytes() > 32) column *= kWideSlowdown;
   if (kernels.vector_bytes() < 32) column *= kBaselineSlowdown;
   const int64_t rows = Count(tiling.faster) * Count(tiling.slower);
-  // Columns that overlap are copied one by one.
+  // Columns that are not adjacent are copied one by one.
+  if (tiling.stacked) column += extra.tile / 2;
   const bool overlaps = tiling.ragged_lines > tiling.column_lines();
   return static_cast<double>(rows) *
              (Fillings(tiling) * column +

@@ -1,7 +1,7 @@
 #include "ndfft/fft/cpu/model/tiling.h"
 
 #include <cstdint>
-#include <optional>
+#include <set>
 #include <utility>
 #include <vector>
 
@@ -67,24 +67,29 @@ TEST(EndsTest, LeavesTheRestToCopies) {
   EXPECT_THAT(OrdersOf(Centered(20, 16)), Pair(kNatural, kSwapped));
 }
 
-// How many of the tiles hold each line, whose number is its source offset. The
-// walk starts again at tile `restart`.
+// A line's number is its source offset.
+std::set<int64_t> LinesOf(const Tile& tile, const Tiling& tiling) {
+  std::set<int64_t> lines;
+  for (int64_t c = 0; c < tile.columns; ++c) {
+    for (int64_t i = 0; i < tile.lines / tile.columns; ++i) {
+      lines.insert(tile.first.source + c * tile.step->source +
+                   i * tiling.lines.strides.source);
+    }
+  }
+  return lines;
+}
+
+// How many of the tiles hold each line. The walk starts again at tile
+// `restart`.
 std::vector<int> CountTiles(const Tiling& tiling, int64_t lines,
                             int64_t restart) {
   std::vector<int> counts(lines);
   const internal::Strides item;
-  std::optional<TileWalk> walk;
-  for (int64_t index = 0; index < tiling.tiles; ++index) {
-    if (index == 0 || index == restart) {
-      walk.emplace(tiling, item, index);
-    } else {
-      walk->Step();
-    }
-    const Tile& tile = walk->tile();
-    const int64_t span =
-        (tile.columns - 1) * tile.spacing + tile.lines / tile.columns;
-    for (int64_t i = 0; i < span; ++i) {
-      ++counts.at(tile.first.source + i * tiling.lines.strides.source);
+  for (const auto& [begin, end] :
+       {std::pair(0L, restart), {restart, tiling.tiles}}) {
+    TileWalk walk(tiling, item, begin);
+    for (int64_t index = begin; index < end; ++index, walk.Step()) {
+      for (const int64_t line : LinesOf(walk.tile(), tiling)) ++counts.at(line);
     }
   }
   return counts;
@@ -97,6 +102,7 @@ TEST(TileWalkTest, MeetsEveryLineOnce) {
     int64_t lines = 1;
     for (internal::Loop& loop : loops) {
       loop = {random.Draw(1, random.OneIn(2) ? 4 : 40), {.source = lines}};
+      if (random.OneIn(4)) loop.extent = AllKernels()[0].lanes;
       lines *= loop.extent;
     }
     const Tiling tiling = TileLoop(

@@ -346,6 +346,18 @@ TEST_P(TargetTest, RandomSmallBlocks) {
   }
 }
 
+// Channels that just fill the lanes, so that a tile's columns are far apart.
+TEST_P(TargetTest, StacksColumns) {
+  for (int i = 0; i < 300 && !HasFailure(); ++i) {
+    const int64_t channels = Target()[0].lanes / Draw(1, 2);
+    const Outline outline = {{Draw(2, 9), 0, channels},
+                             {{.dim = 1, .length = Draw(1, 40)}}};
+    ExpectRight(i % 3 == 0   ? random_.Dft(outline)
+                : i % 3 == 1 ? random_.Cosine(outline)
+                             : random_.Filtering(outline));
+  }
+}
+
 // Whole axes of even lengths, whose orders the DFT's own kernels take over.
 TEST_P(TargetTest, RandomOrders) {
   const int64_t lanes = Target()[0].lanes;

@@ -237,13 +237,12 @@ void SweepRunner::Twiddle(const View& x, const Tile& tile, const View& out,
   const int shift = TwiddleShift(sweep_.twiddle_length);
   const auto* const roots =
       static_cast<const internal::Complex<double>*>(twiddle_roots_->data());
-  const Twiddles twiddles = {
-      .fine = roots,
-      .coarse = roots + (int64_t{1} << shift),
-      .shift = shift,
-      .phase = tile.first.phase,
-      .column_phase = tile.spacing * tiling_.lines.strides.phase,
-      .lanes = Data(lane_twiddles_)};
+  const Twiddles twiddles = {.fine = roots,
+                             .coarse = roots + (int64_t{1} << shift),
+                             .shift = shift,
+                             .phase = tile.first.phase,
+                             .column_phase = tile.step->phase,
+                             .lanes = Data(lane_twiddles_)};
   tiling_.kernels->twiddle(x, twiddles, {target_.packs(), tile.columns}, out,
                            prefetch);
 }
