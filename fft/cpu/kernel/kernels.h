@@ -57,6 +57,8 @@ struct View {
     int64_t shift = 0;       // Of every address.
     bool backwards = false;  // `imag` and `next` count downwards.
     bool negated = false;
+
+    bool operator==(const Half&) const = default;
   };
 
   std::byte* data = nullptr;

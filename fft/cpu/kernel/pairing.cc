@@ -256,13 +256,13 @@ HWY_INLINE void PairColumns(const Pairer& pairer, const Job& job) {
 template <typename T, typename Pairer>
 HWY_INLINE void PairLines(const Pairer& pairer, const Job& job) {
   const int64_t last = HWY_MAX(1, pairer.half / 2 + 1 - kLanes<T>);
+  const int64_t turns = (last + 2 * kLanes<T> - 2) / kLanes<T>;
   for (int64_t c = 0; c < job.extent.columns; ++c) {
-    const std::byte* entry = job.table;
-    pairer.PairEdges(job.From(c), entry, job.To(c));
-    for (int64_t k = 1; k < last + kLanes<T>; k += kLanes<T>) {
-      job.prefetch.Step(4);
-      entry += Pairer::kEntryBytes;
-      pairer.Pair(job.From(c), HWY_MIN(k, last), entry, job.To(c));
+    pairer.PairEdges(job.From(c), job.table, job.To(c));
+    for (int64_t i = 0; i < turns; ++i) {
+      job.prefetch.Step<4>(i, turns);
+      pairer.Pair(job.From(c), HWY_MIN(1 + i * kLanes<T>, last),
+                  job.table + (i + 1) * Pairer::kEntryBytes, job.To(c));
     }
   }
 }

@@ -9,6 +9,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <type_traits>
 
 #include "hwy/highway.h"
 #include "ndfft/fft/cpu/kernel/kernels.h"
@@ -43,14 +44,9 @@ class Cursor {
   bool started_ = false;
 };
 
-// How many of kCount packs lie as the first half of a column does. An odd count
-// takes no notice of halves.
-template <int kCount>
-inline constexpr int kFirstHalf = kCount % 2 == 0 ? kCount / 2 : kCount;
-
 // The inputs or the outputs of a butterfly: kCount packs that are `spacing`
-// apart, and spread over both halves of a column.
-template <typename T, int kCount>
+// apart, and spread over a column. The first kHalf lie as its first half does.
+template <typename T, int kCount, int kHalf>
 class Spread {
  public:
   HWY_INLINE Spread(const View& view, Format format, int64_t spacing)
@@ -97,8 +93,6 @@ class Spread {
   }
 
  private:
-  static constexpr int kHalf = kFirstHalf<kCount>;
-
   HWY_INLINE bool is_split() const { return format_ == Format::kSplit; }
 
   HWY_INLINE Cursor High(Cursor low, std::byte* column, int64_t offset) const {
@@ -122,6 +116,16 @@ class Spread {
   Writer<T> write_high_;
   Vector<T> sign_;
 };
+
+// Calls `body` with a Spread's kHalf as a constant. Halves take registers,
+// which a kernel should not give up unless a view has them.
+template <int kCount, typename Body>
+HWY_INLINE void WithHalves(bool halves, const Body& body) {
+  if constexpr (kCount % 2 == 0) {
+    if (halves) return body(std::integral_constant<int, kCount / 2>());
+  }
+  body(std::integral_constant<int, kCount>());
+}
 
 template <typename T, int kSide>
 HWY_INLINE void TransposePacks(Pack<T>* x) {

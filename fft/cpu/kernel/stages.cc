@@ -23,10 +23,15 @@ HWY_BEFORE_NAMESPACE();
 namespace ndfft::cpu::HWY_NAMESPACE {
 namespace {
 
-template <typename T, int kRadix, Format kFormat>
-void FirstStage(const View& in, const Work& work) {
+// A mere shift costs nothing, and is all that the other formats have.
+HWY_INLINE bool MayHaveHalves(const View& view, Format format) {
+  return format != Format::kSplit || view.second != View::Half{};
+}
+
+template <typename T, int kRadix, int kHalf, Format kFormat>
+HWY_INLINE void FirstButterflies(const View& in, const Work& work) {
   const int64_t butterflies = work.extent.packs / kRadix;
-  const Spread<T, kRadix> inputs(in, kFormat, butterflies);
+  const Spread<T, kRadix, kHalf> inputs(in, kFormat, butterflies);
   for (int64_t j = 0; j < butterflies; ++j) {
     const int64_t offset = j * in.next;
     std::byte* from = in.data;
@@ -43,6 +48,14 @@ void FirstStage(const View& in, const Work& work) {
       to += work.column;
     }
   }
+}
+
+template <typename T, int kRadix, Format kFormat>
+void FirstStage(const View& in, const Work& work) {
+  WithHalves<kRadix>(
+      MayHaveHalves(in, kFormat), [&](auto half) HWY_ATTR NDFFT_INLINE_LAMBDA {
+        FirstButterflies<T, kRadix, half.value, kFormat>(in, work);
+      });
 }
 
 template <typename T, int kRadix>
@@ -142,11 +155,12 @@ void PrimeStage(const Stage& stage, const Work& work) {
   }
 }
 
-template <typename T, int kRadix, Format kFormat>
-void LastStage(const Stage& stage, const Work& work, const View& out) {
+template <typename T, int kRadix, int kHalf, Format kFormat>
+HWY_INLINE void LastButterflies(const Stage& stage, const Work& work,
+                                const View& out) {
   const auto* twiddles = static_cast<const Complex<T>*>(stage.twiddles);
   const int64_t stride = work.places[stage.span];
-  const Spread<T, kRadix> outputs(out, kFormat, stage.span);
+  const Spread<T, kRadix, kHalf> outputs(out, kFormat, stage.span);
   for (int64_t j = 0; j < stage.span; ++j, twiddles += kRadix - 1) {
     const int64_t offset = j * out.next;
     std::byte* from = work.data + work.places[j];
@@ -160,6 +174,14 @@ void LastStage(const Stage& stage, const Work& work, const View& out) {
       to += out.column;
     }
   }
+}
+
+template <typename T, int kRadix, Format kFormat>
+void LastStage(const Stage& stage, const Work& work, const View& out) {
+  WithHalves<kRadix>(
+      MayHaveHalves(out, kFormat), [&](auto half) HWY_ATTR NDFFT_INLINE_LAMBDA {
+        LastButterflies<T, kRadix, half.value, kFormat>(stage, work, out);
+      });
 }
 
 // If kSide does not divide the span, the last square overlaps the one before.

@@ -19,10 +19,11 @@ HWY_BEFORE_NAMESPACE();
 namespace ndfft::cpu::HWY_NAMESPACE {
 namespace {
 
-template <typename T, int kLength>
-void WholeAcross(const View& in, const Work& work, const View& out) {
-  const Spread<T, kLength> inputs(in, in.format, 1);
-  const Spread<T, kLength> outputs(out, out.format, 1);
+template <typename T, int kLength, int kHalf>
+HWY_INLINE void WholeColumns(const View& in, const Work& work,
+                             const View& out) {
+  const Spread<T, kLength, kHalf> inputs(in, in.format, 1);
+  const Spread<T, kLength, kHalf> outputs(out, out.format, 1);
   for (int64_t c = 0; c < work.extent.columns; ++c) {
     work.prefetch->Step(2 * kLength);
     Pack<T> x[kLength];
@@ -34,6 +35,15 @@ void WholeAcross(const View& in, const Work& work, const View& out) {
       outputs.As(format).Write(x, out.data + c * out.column, 0);
     });
   }
+}
+
+template <typename T, int kLength>
+void WholeAcross(const View& in, const Work& work, const View& out) {
+  WithHalves<kLength>(kLength % 4 == 0 && (in.second != View::Half{} ||
+                                           out.second != View::Half{}),
+                      [&](auto half) HWY_ATTR NDFFT_INLINE_LAMBDA {
+                        WholeColumns<T, kLength, half.value>(in, work, out);
+                      });
 }
 
 // As the first stage and the cross stage.
@@ -54,7 +64,7 @@ void WholeAlong(const View& in, const Work& work, const View& out) {
     std::byte* const to = target.data + c * target.column;
     Pack<T> x[kPacks];
     NDFFT_UNROLLED for (int i = 0; i < kPacks; ++i) {
-      x[i] = read(from + (i < kFirstHalf<kPacks> ? 0 : source.second.shift) +
+      x[i] = read(from + (2 * i < kPacks ? 0 : source.second.shift) +
                   i * (kSide * kPoint));
     }
     Butterfly<kPacks, T>(x);

@@ -19,7 +19,7 @@ using internal::Slot;
 constexpr int64_t kNearBytes = 8 << 10;
 constexpr int64_t kRowsBytes = 32 << 10;  // These need no buffer.
 constexpr int64_t kFarBytes = kCacheBytes / 2;
-constexpr int64_t kBesideCellBytes = kCacheBytes / 8;
+constexpr int64_t kBesideCellBytes = kCacheBytes / 4;
 // The bytes of a tile's rows. Memory delivers cache lines in pairs.
 constexpr int64_t kShortestRow = 128;
 constexpr int64_t kLongestRow = 512;

@@ -36,6 +36,7 @@ constexpr double kCopyCycles = 7;
 constexpr double kRowCycles = 0.58;
 constexpr double kTransposeCyclesPerBit = 1.4;
 constexpr double kGatherCyclesPerLane = 1;
+constexpr double kLoneGatherCyclesPerLane = 1.3;  // Along a strided line.
 constexpr double kAliasedCyclesPerLane = 3;  // If all share a set of the cache.
 constexpr double kScalarCyclesPerLane = 2.4;
 
@@ -140,7 +141,7 @@ double CopyCycles(const End& end, int64_t distance, const Tiling& tiling) {
     if (apart && !end.stores && PointDistance(port) == 2) {
       return 2 * kCopyCycles;
     }
-    return kGatherCyclesPerLane * gathered;
+    return kLoneGatherCyclesPerLane * gathered;
   }
   if (end.factor && distance == 0) return 0;
   if (tiling.lines.extent < lanes) {

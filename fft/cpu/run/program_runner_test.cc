@@ -382,6 +382,18 @@ TEST_P(TargetTest, RandomOrders) {
   }
 }
 
+// Both halves then lie in one place, but have other signs.
+TEST_P(TargetTest, TakesSinesOfBroadcastLines) {
+  for (int i = 0; i < 20 && !HasFailure(); ++i) {
+    const Shape shape = {8 * Draw(1, 6), 32};
+    Transform t = DenseDft(shape, {0});
+    t.input = t.output = Dense(shape, Parts::kReal);
+    t.input.strides[0] = 0;
+    t.cosine = {.type = static_cast<int>(Draw(2, 4)), .sine = true};
+    ExpectRight(t);
+  }
+}
+
 TEST_P(TargetTest, BundlesBlocksOfCosines) {
   for (int i = 0; i < 100 && !HasFailure(); ++i) {
     const Shape shape = {Draw(2, 40), 8 * Draw(1, 2), 8};
