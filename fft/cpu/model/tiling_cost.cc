@@ -126,35 +126,55 @@ double DftCycles(const Sweep& sweep, const Kernels& kernels, Lanes lanes,
   return sweep.filter ? 2 * cycles : cycles;
 }
 
-// To copy a pack's worth of entries. `distance` lies between neighbouring
-// lines.
+// Whether kernels can take the memory as it is, if its strides suit them.
+bool IsReady(const End& end, const Tiling& tiling) {
+  const auto [precision, parts] = end.port.memory.element;
+  const bool in_pairs = parts == internal::Parts::kInterleaved ||
+                        (end.real && tiling.lanes == Lanes::kAlong);
+  return IsOrdered(end.port, end.points) &&
+         (in_pairs ? tiling.kernels->InterleavedFormat(precision).has_value()
+                   : precision == tiling.kernels->precision);
+}
+
+// The share of a line's entries that do not lie forwards, with their own sign.
+double TwistedShare(const internal::Placement& placement) {
+  if (placement.framed) return 0;
+  double all = 0;
+  double twisted = 0;
+  for (const internal::Run& run : placement.runs) {
+    const auto size = static_cast<double>(run.high - run.low);
+    all += size;
+    twisted += run.slope != 1 || run.negated ? size : 0;
+  }
+  return twisted / std::max(all, 1.0);
+}
+
+// To copy a pack's worth of entries. Lines lie `distance` apart.
 double CopyCycles(const End& end, int64_t distance, const Tiling& tiling) {
   const Port& port = end.port;
   const int lanes = tiling.kernels->lanes;
   const bool apart = port.memory.element.parts != internal::Parts::kInterleaved;
   const int gathered = apart ? 2 * lanes : lanes;
-  const bool ordered = IsOrdered(port, end.points);
+  const double plain = IsReady(end, tiling) ? 0 : kCopyCycles;
   if (tiling.lanes == Lanes::kRows) return kRowCycles;
   if (tiling.lanes == Lanes::kAlong) {
-    if (IsContiguous(port)) return ordered ? 0 : kCopyCycles;
+    if (IsContiguous(port)) return plain;
     // Every other real takes a shuffle, and no gather.
-    if (apart && !end.stores && PointDistance(port) == 2) {
-      return 2 * kCopyCycles;
-    }
-    return kLoneGatherCyclesPerLane * gathered;
+    const bool alternate = apart && !end.stores && PointDistance(port) == 2;
+    return alternate ? 2 * kCopyCycles : kLoneGatherCyclesPerLane * gathered;
   }
   if (end.factor && distance == 0) return 0;
   if (tiling.lines.extent < lanes) {
     return kScalarCyclesPerLane * static_cast<double>(tiling.lines.extent) *
            (apart ? 1.5 : 1);
   }
-  if (std::abs(distance) <= 1) return ordered ? 0 : kCopyCycles;
+  if (std::abs(distance) <= 1) return plain;
   const bool aliases = lanes > kFirstCacheWays &&
                        distance * port.memory.element.bytes() % 4096 == 0;
-  if (PointDistance(port) != 1) {
-    return (aliases ? kAliasedCyclesPerLane : kGatherCyclesPerLane) * gathered;
-  }
-  return kTransposeCyclesPerBit * std::log2(2 * lanes);
+  return std::lerp(
+      kTransposeCyclesPerBit * std::log2(2 * lanes),
+      (aliases ? kAliasedCyclesPerLane : kGatherCyclesPerLane) * gathered,
+      PointDistance(port) == 1 ? TwistedShare(port.placement) : 1);
 }
 
 // What an end adds to a column, and to a tile.
