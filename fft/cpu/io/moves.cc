@@ -51,8 +51,7 @@ BufferLayout LayOutBuffer(const Tiling& tiling, const End& end) {
 }
 
 // Clears rows of the buffer. The inner axis counts their bytes.
-void ZeroRows(const Grid& grid, std::byte* /*memory*/, std::byte* buffer,
-              Prefetch& /*prefetch*/) {
+void ZeroRows(const Grid& grid, std::byte* /*memory*/, std::byte* buffer) {
   for (int64_t i = 0; i < grid.outer.count; ++i) {
     std::memset(buffer + grid.buffer + i * grid.outer.buffer, 0,
                 grid.inner.count);

@@ -115,39 +115,36 @@ std::optional<View> Transfer::FindDirectView(const Tiling& tiling) const {
 
 void Transfer::ZeroGaps(const Tile& tile, std::byte* buffer) const {
   if (product_.packs == packs() && product_.overlap == 0) return;
-  Prefetch nothing;
-  lister_.ListGaps(tile, [&](const Move& move) {
-    move.mover(move.grid, nullptr, buffer, nothing);
-  });
+  lister_.ListGaps(
+      tile, [&](const Move& move) { move.mover(move.grid, nullptr, buffer); });
 }
 
 void Transfer::CopyColumns(const Tile& tile, const PortMemory& memory,
-                           std::byte* buffer, Prefetch& prefetch) const {
+                           std::byte* buffer) const {
   if (!tile.adjacent) {
     Tile column = {tile.first, column_lines_};
     for (int64_t c = 0; c < tile.columns; ++c) {
-      CopyColumns(column, memory, buffer + c * lister_.layout().view.column,
-                  prefetch);
+      CopyColumns(column, memory, buffer + c * lister_.layout().view.column);
       Advance(column.first, *tile.step, 1);
     }
     return;
   }
-  if (!end_.stores) RunMoves(tile, memory, buffer, prefetch);
+  if (!end_.stores) RunMoves(tile, memory, buffer);
   if (HasEdges(end_.port)) WeighEdges(tile, buffer);
   if (end_.port.memory.element.parts == Parts::kPower) {
     const View values = Buffered(buffer);
+    Prefetch nothing;
     kernels_->multiply(values, Conjugated(values), {packs(), tile.columns},
-                       values, prefetch);
+                       values, nothing);
   }
-  if (end_.stores) RunMoves(tile, memory, buffer, prefetch);
+  if (end_.stores) RunMoves(tile, memory, buffer);
 }
 
 void Transfer::RunMoves(const Tile& tile, const PortMemory& memory,
-                        std::byte* buffer, Prefetch& prefetch) const {
+                        std::byte* buffer) const {
   const PortMemory first = FirstLine(tile, memory);
   const auto run = [&](const Move& move) {
-    move.mover(move.grid, move.plane == 0 ? first.real : first.imag, buffer,
-               prefetch);
+    move.mover(move.grid, move.plane == 0 ? first.real : first.imag, buffer);
   };
   const auto* const listed =
       std::ranges::find(listed_, tile.lines, &Listed::lines);

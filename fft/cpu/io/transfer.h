@@ -49,18 +49,18 @@ class Transfer {
 
   // Makes ready the view from Locate, for a load. For a store, finishes a tile
   // whose packs were written to that view.
-  void Copy(const Tile& tile, const PortMemory& memory, std::byte* buffer,
-            Prefetch& prefetch) const {
+  void Copy(const Tile& tile, const PortMemory& memory,
+            std::byte* buffer) const {
     if (!direct_) {
-      CopyColumns(tile, memory, buffer, prefetch);
+      CopyColumns(tile, memory, buffer);
     } else if (end_.weighed && !end_.stores) {
       ZeroGaps(tile, buffer);
     }
   }
 
-  View Load(const Tile& tile, const PortMemory& memory, std::byte* buffer,
-            Prefetch& prefetch) const {
-    Copy(tile, memory, buffer, prefetch);
+  View Load(const Tile& tile, const PortMemory& memory,
+            std::byte* buffer) const {
+    Copy(tile, memory, buffer);
     return Locate(tile, memory, buffer);
   }
 
@@ -71,12 +71,10 @@ class Transfer {
 
   const End& end() const { return end_; }
 
-  // The share of a tile's packs that have entries, and the share that Copy
-  // visits.
+  // The share of a tile's packs that have entries.
   double held() const {
     return static_cast<double>(product_.packs) / static_cast<double>(packs());
   }
-  double visits() const { return direct_ ? 0 : held(); }
 
   // The packs that the points take in a column.
   int64_t packs() const { return lister_.layout().packs; }
@@ -102,9 +100,9 @@ class Transfer {
   std::optional<View> FindDirectView(const Tiling& tiling) const;
   void ZeroGaps(const Tile& tile, std::byte* buffer) const;
   void CopyColumns(const Tile& tile, const PortMemory& memory,
-                   std::byte* buffer, Prefetch& prefetch) const;
-  void RunMoves(const Tile& tile, const PortMemory& memory, std::byte* buffer,
-                Prefetch& prefetch) const;
+                   std::byte* buffer) const;
+  void RunMoves(const Tile& tile, const PortMemory& memory,
+                std::byte* buffer) const;
   void WeighEdges(const Tile& tile, std::byte* buffer) const;
 
   End end_;

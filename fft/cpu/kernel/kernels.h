@@ -207,8 +207,7 @@ enum class Unit {
   kWoven,
   kBroadcast,  // Loads only: one real for all lanes.
 };
-using Mover = void (*)(const Grid& grid, std::byte* memory, std::byte* buffer,
-                       Prefetch& prefetch);
+using Mover = void (*)(const Grid& grid, std::byte* memory, std::byte* buffer);
 using Movers = EnumArray<Unit, Unit::kBroadcast, Mover>;
 
 // The steps between the DFT of n / 2 packed points and the n / 2 + 1 bins of a

@@ -22,16 +22,13 @@ class UnitMover {
  public:
   template <Unit kUnit>
   static void Move(const Grid& units, std::byte* memory_base,
-                   std::byte* buffer_base, Prefetch& prefetch) {
+                   std::byte* buffer_base) {
     Grid grid = units;
     const T sign = grid.negate ? -1 : 1;
     for (int64_t i = 0; i < grid.outer.count; ++i) {
       std::byte* memory = memory_base + grid.memory + i * grid.outer.memory;
       std::byte* buffer = buffer_base + grid.buffer + i * grid.outer.buffer;
       for (int64_t j = 0; j < grid.inner.count; ++j) {
-        if constexpr (VectorsIn(kUnit) > 0) {
-          prefetch.Step<VectorsIn(kUnit)>(j, grid.inner.count);
-        }
         MoveUnit<kUnit>(grid, sign, memory, buffer);
         memory += grid.inner.memory;
         buffer += grid.inner.buffer;
@@ -45,25 +42,6 @@ class UnitMover {
   using One = hn::CappedTag<T, 1>;
   static constexpr bool kHasWords =
       std::is_same_v<Stored, hwy::bfloat16_t> && kHasHalfFormats<T>;
-
-  static constexpr int VectorsIn(Unit unit) {
-    switch (unit) {
-      case Unit::kReal:
-      case Unit::kComplex:
-      case Unit::kBroadcast:
-        return 0;
-      case Unit::kVector:
-      case Unit::kSpreadVector:
-      case Unit::kReversedVector:
-        return 1;
-      case Unit::kStrip:
-        return kStripLanes<T>;
-      case Unit::kSquare:
-        return kLanes<T>;
-      default:
-        return 2;
-    }
-  }
 
   template <Unit kUnit>
   static HWY_INLINE void MoveUnit(const Grid& grid, T sign, std::byte* memory,

@@ -1,5 +1,6 @@
-// Every kernel fetches a few cache lines of the next tile as it goes, so that
-// memory is never idle, and never asked for more than it can queue.
+// Each kernel that computes fetches a few cache lines of the next tile as it
+// goes, so that memory is seldom idle, and never asked for more than it can
+// queue. Copies do not: they wait for the caches as it is.
 
 #ifndef NDFFT_FFT_CPU_KERNEL_PREFETCH_H_
 #define NDFFT_FFT_CPU_KERNEL_PREFETCH_H_

@@ -61,7 +61,7 @@ absl::StatusOr<BundleRunner> BundleRunner::Create(const internal::Pass& pass,
         std::exchange(runner.result_, runner.pitch_ - runner.result_);
     NDFFT_RETURN_IF_ERROR(runner.AddSweep(sweep, source, runner.result_));
   }
-  runner.lookahead_ = Lookahead(items, tiling, far, runner.visits_ + 2);
+  runner.lookahead_ = Lookahead(items, tiling, far, runner.visits_);
   return runner;
 }
 
@@ -101,8 +101,7 @@ void BundleRunner::Run(const SweepMemory& memory, int64_t begin, int64_t end,
                        std::byte* buffers) const {
   lookahead_.ForEachTile(
       tiling_, memory, begin, end, [&](const Tile& tile, Prefetch& prefetch) {
-        const View loaded =
-            source_.Load(tile, memory.source, buffers, prefetch);
+        const View loaded = source_.Load(tile, memory.source, buffers);
         for (int64_t c = 0; c < tile.columns; ++c) {
           std::byte* const bundle = buffers + c * loaded.column;
           for (const auto& [call, source, target] : groups_) {
@@ -110,7 +109,7 @@ void BundleRunner::Run(const SweepMemory& memory, int64_t begin, int64_t end,
                      prefetch);
           }
         }
-        target_.Copy(tile, memory.target, buffers + result_, prefetch);
+        target_.Copy(tile, memory.target, buffers + result_);
       });
 }
 

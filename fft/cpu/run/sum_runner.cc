@@ -110,16 +110,14 @@ class TileSummer {
         .inner = {count / lanes, lanes * step, kernels_.vector_bytes()},
         .memory_step = step,
         .buffer_step = sizeof(line.re)};
-    Prefetch nothing;
     const Unit real = entries.stride == 1 ? Unit::kVector : Unit::kSpreadVector;
-    movers[IsComplex(memory) ? Unit::kSpreadPack : real](grid, first, buffer,
-                                                         nothing);
+    movers[IsComplex(memory) ? Unit::kSpreadPack : real](grid, first, buffer);
     if (rest == 0) return;
     grid.memory = (count - rest) * step;
     grid.buffer = (count - rest) * kernels_.real_bytes;
     grid.inner = {rest, step, kernels_.real_bytes};
     movers[IsComplex(memory) ? Unit::kComplex : Unit::kReal](grid, first,
-                                                             buffer, nothing);
+                                                             buffer);
   }
 
   Values Fetch(const Memory& memory, Entries entries, int64_t count,

@@ -57,14 +57,13 @@ absl::StatusOr<SweepRunner> SweepRunner::Create(const Sweep& sweep,
   return runner;
 }
 
-// How often a pack is likely to pass through a kernel.
+// How often a pack is likely to pass through a kernel that prefetches.
 double SweepRunner::Visits() const {
   const auto products = [](const std::optional<Factor>& chirp,
                            const std::optional<Factor>& weights) {
     return (chirp ? 1 : 0) + (weights ? 1 : 0);
   };
-  return source_.visits() + target_.visits() +
-         source_.held() * products(source_chirp_, source_weights_) +
+  return source_.held() * products(source_chirp_, source_weights_) +
          target_.held() * products(target_chirp_, target_weights_) +
          (filter_ ? 2 * dft_.visits() + 1 : dft_.visits()) +
          (sweep_.twiddle_length != 0 ? 1 : 0);
@@ -181,13 +180,13 @@ void SweepRunner::RunTile(const SweepMemory& memory, const Tile& tile,
     Transform(dft_, x, tile, space, out);
   }
   if (weighed) WeighTarget(memory, tile, space);
-  target_.Copy(tile, memory.target, space.main, *space.prefetch);
+  target_.Copy(tile, memory.target, space.main);
 }
 
 // Views are built in place: a copy would wait for the stores that made it.
 View SweepRunner::Load(const SweepMemory& memory, const Tile& tile,
                        const Workspace& space) const {
-  View x = source_.Load(tile, memory.source, space.main, *space.prefetch);
+  View x = source_.Load(tile, memory.source, space.main);
   x.conjugate = sweep_.source.gains.conjugate && !sweep_.real_source();
   const auto weigh = [&](const Factor& factor, std::byte* entries) {
     Multiply(x, factor, tile, entries, space, source_.Buffered(space.main));
@@ -251,9 +250,8 @@ void SweepRunner::Twiddle(const View& x, const Tile& tile, const View& out,
 void SweepRunner::Multiply(const View& x, const Factor& factor,
                            const Tile& tile, std::byte* memory,
                            const Workspace& space, const View& out) const {
-  View values =
-      factor.transfer.Load(tile, {factor.table ? Data(factor.table) : memory},
-                           space.factor, *space.prefetch);
+  View values = factor.transfer.Load(
+      tile, {factor.table ? Data(factor.table) : memory}, space.factor);
   values.conjugate = factor.conjugate;
   const Kernels& kernels = *tiling_.kernels;
   (factor.real ? kernels.taper : kernels.multiply)(
