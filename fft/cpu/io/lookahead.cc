@@ -92,19 +92,15 @@ Lookahead::Lookahead(const Ends& ends, const Tiling& tiling, Far far,
   int sides = 0;
   for (const End* end : {&ends.source, &ends.target}) {
     if (!(end->stores ? far.target : far.source)) continue;
-    const auto distance = [&](const internal::Loop& loop) {
-      return (end->stores ? internal::TargetDistance
-                          : internal::SourceDistance)(end->port, loop);
-    };
     const int64_t bytes = end->port.memory.element.bytes();
     bases_[sides] = {end->stores, bytes,
-                     bytes * distance({.strides = {.phase = 1}}),
-                     bytes * distance({.strides = {.origin = 1}})};
+                     bytes * end->Distance({.strides = {.phase = 1}}),
+                     bytes * end->Distance({.strides = {.origin = 1}})};
     const int64_t stacks = tiling.stacked ? tiling.columns : 1;
     const int64_t lines = tiling.columns / stacks * tiling.column_lines();
     lists[sides] = Repeated(
-        Footprint(end->port, end->points, {lines, distance(tiling.lines)}),
-        {stacks, bytes * distance(tiling.row)});
+        Footprint(end->port, end->points, {lines, end->Distance(tiling.lines)}),
+        {stacks, bytes * end->Distance(tiling.row)});
     if (!lists[sides].empty()) ++sides;
   }
   if (sides == 1) bases_[1] = bases_[0];

@@ -54,8 +54,7 @@ Transfer::Transfer(const Tiling& tiling, const End& end)
 ProductExtent Transfer::FindProduct(const Tiling& tiling) const {
   const int64_t points = end_.weighed_points();
   const int64_t pack_points = lister_.layout().pack_points;
-  const int64_t packs =
-      std::max<int64_t>(1, (points + pack_points - 1) / pack_points);
+  const int64_t packs = std::max<int64_t>(1, CountGroups(points, pack_points));
   const int64_t spare = packs * pack_points - points;
   const bool overlaps = tiling.lanes == Lanes::kAlong && packs > 1 &&
                         (!end_.real || spare % 2 == 0);
@@ -99,12 +98,7 @@ std::optional<View> Transfer::FindDirectView(const Tiling& tiling) const {
     return view;
   }
   if (along || !end_.real) view.imag *= kernels_->lanes;
-  std::optional<Format> format;
-  if (parts == Parts::kInterleaved || (along && end_.real)) {
-    format = kernels_->InterleavedFormat(precision);
-  } else if (precision == kernels_->precision) {
-    format = Format::kSplit;
-  }
+  const std::optional<Format> format = FormatOf(end_, *kernels_, tiling.lanes);
   if (!format || tiling.lines.extent < column_lines_ ||
       (along ? memory.stride : line) != 1) {
     return std::nullopt;

@@ -26,15 +26,6 @@ using internal::Roots;
 // What the columns of one call take of the first cache, if they are short.
 constexpr int64_t kGroupBytes = 8 << 10;
 
-int64_t CountGroups(int64_t count, int64_t size) {
-  return (count + size - 1) / size;
-}
-
-// Where group `index` starts. The last may overlap the one before.
-int64_t GroupStart(int64_t index, int64_t count, int64_t size) {
-  return std::max<int64_t>(0, std::min(index * size, count - size));
-}
-
 // `view` with another geometry. It is built field by field: a copy of a view
 // that has just been changed would wait for those stores to retire.
 View Moved(const View& view, int64_t offset, int64_t imag, int64_t next,

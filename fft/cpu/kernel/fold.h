@@ -8,6 +8,15 @@
 
 namespace ndfft::cpu {
 
+inline int64_t CountGroups(int64_t count, int64_t size) {
+  return (count + size - 1) / size;
+}
+
+// Where group `index` starts. The last may overlap the one before.
+inline int64_t GroupStart(int64_t index, int64_t count, int64_t size) {
+  return std::max<int64_t>(0, std::min(index * size, count - size));
+}
+
 // To be transformed along itself, a line is folded into rows, at least as many
 // as it has lanes. Its DFT is one down the rows, with the lanes along them;
 // twiddles and a transposition; and one within the rows.
@@ -49,6 +58,12 @@ inline ByFormat<WholeDft> WholeDfts(const Kernels& kernels, Lanes lanes,
   ByFormat<WholeDft> whole;
   if (packs == 1) std::ranges::fill(whole.values, kernels.matrix);
   return whole;
+}
+
+inline bool IsWhole(const Kernels& kernels, Lanes lanes, int64_t length,
+                    Fold fold) {
+  return WholeDfts(kernels, lanes, length, fold)[Format::kInterleaved] !=
+         nullptr;
 }
 
 }  // namespace ndfft::cpu

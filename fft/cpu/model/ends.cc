@@ -100,6 +100,16 @@ bool IsOneDft(const Sweep& sweep) {
 
 }  // namespace
 
+std::optional<Format> FormatOf(const End& end, const Kernels& kernels,
+                               Lanes lanes) {
+  const auto [precision, parts] = end.port.memory.element;
+  if (parts == Parts::kInterleaved || (end.real && lanes != Lanes::kAcross)) {
+    return kernels.InterleavedFormat(precision);
+  }
+  if (precision == kernels.precision) return Format::kSplit;
+  return std::nullopt;
+}
+
 Ends EndsOf(const Sweep& sweep, const Kernels& kernels, Lanes lanes,
             Fold fold) {
   Ends ends = NaturalEnds(sweep);

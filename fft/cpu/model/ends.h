@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <optional>
 
 #include "ndfft/fft/cpu/kernel/fold.h"
 #include "ndfft/fft/cpu/kernel/kernels.h"
@@ -51,9 +52,15 @@ struct End {
   // The points that factors cover. Those that have no entries need none, and
   // are about half of Bluestein's.
   int64_t weighed_points() const {
-    const int64_t step = port.placement.step;
-    const int64_t held = (PositionLimit(port.placement) + step - 1) / step;
+    const int64_t held =
+        CountGroups(PositionLimit(port.placement), port.placement.step);
     return factor ? points : std::min(points, held);
+  }
+
+  // How far apart, in elements, neighbouring lines of `loop` lie. Not for a
+  // factor.
+  int64_t Distance(const internal::Loop& loop) const {
+    return stores ? TargetDistance(port, loop) : SourceDistance(port, loop);
   }
 
   int64_t Offset(const internal::Strides& line, int plane = 0) const {
@@ -65,6 +72,11 @@ struct Ends {
   End source;
   End target;
 };
+
+// The format in which kernels could take the memory at `end`, if its strides
+// and its placement suited them.
+std::optional<Format> FormatOf(const End& end, const Kernels& kernels,
+                               Lanes lanes);
 
 // The length of the complex DFT within a sweep.
 inline int64_t DftLength(const internal::Sweep& sweep) {

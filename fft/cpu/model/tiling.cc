@@ -47,10 +47,9 @@ int64_t TileColumns(const Ends& ends, const Tiling& tiling) {
   // The tiles of the faster loops come back to the same cache lines.
   const int64_t sharing = std::min(Count(tiling.faster), kCacheLineBytes / 8);
   const int64_t columns = kNearBytes / bytes / sharing;
-  const bool has_rows =
-      tiling.lanes == Lanes::kAcross && !tiling.stacked &&
-      (std::abs(SourceDistance(ends.source.port, tiling.lines)) <= 1 ||
-       std::abs(TargetDistance(ends.target.port, tiling.lines)) <= 1);
+  const bool has_rows = tiling.lanes == Lanes::kAcross && !tiling.stacked &&
+                        (std::abs(ends.source.Distance(tiling.lines)) <= 1 ||
+                         std::abs(ends.target.Distance(tiling.lines)) <= 1);
   const int lines = tiling.fold.lines;
   if (!has_rows) return std::max<int64_t>(1, columns / lines) * lines;
   const int64_t room = MeetsCell(ends) ? kBesideCellBytes : kFarBytes;

@@ -33,8 +33,7 @@ struct Tile {
 
 // The packs that hold `length` values in a column.
 inline int64_t PackCount(const Kernels& kernels, Lanes lanes, int64_t length) {
-  return lanes == Lanes::kAlong ? (length + kernels.lanes - 1) / kernels.lanes
-                                : length;
+  return lanes == Lanes::kAlong ? CountGroups(length, kernels.lanes) : length;
 }
 
 // A buffer with the parts apart. Along a line they are two planes, so that a

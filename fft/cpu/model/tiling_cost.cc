@@ -59,20 +59,14 @@ constexpr int64_t kWidestFold = 512;
 constexpr double kWideSlowdown = 1.2;
 constexpr double kBaselineSlowdown = 1.15;
 
-double CountGroups(int64_t count, int64_t size) {
-  const int64_t groups = (count + size - 1) / size;
-  return static_cast<double>(groups);
+double Groups(int64_t count, int64_t size) {
+  return static_cast<double>(CountGroups(count, size));
 }
 
 double PackCycles(int64_t length) {
   double cycles = kEndCycles + kCyclesPerBit * std::log2(length);
   for (const int prime : LargePrimes(length)) cycles += kCyclesPerPrime * prime;
   return cycles;
-}
-
-bool IsWhole(const Kernels& kernels, Lanes lanes, int64_t length, Fold fold) {
-  return WholeDfts(kernels, lanes, length, fold)[Format::kInterleaved] !=
-         nullptr;
 }
 
 // For the DFT of one column, with lines across the lanes.
@@ -89,11 +83,11 @@ double FoldCycles(const Kernels& kernels, int64_t length, Fold fold) {
   if (rows == 1) {
     const int64_t half = length / 2;
     return 2 * kCallCycles + kMatrixCycles * static_cast<double>(half) *
-                                 CountGroups(half, kernels.lanes);
+                                 Groups(half, kernels.lanes);
   }
   const double down = static_cast<double>(rows) * PackCycles(rows);
   if (fold.Crosses(kernels)) {
-    const double cycles = down + CountGroups(rows, width) *
+    const double cycles = down + Groups(rows, width) *
                                      static_cast<double>(width) *
                                      (kCrossCyclesPerBit * std::log2(width) +
                                       kSharingCycles * fold.lines);
@@ -101,8 +95,8 @@ double FoldCycles(const Kernels& kernels, int64_t length, Fold fold) {
                ? cycles
                : cycles + kLineCycles * std::ceil(std::log2(rows) / 3);
   }
-  const double columns = CountGroups(width, kernels.lanes);
-  const double turned = CountGroups(rows, kernels.lanes);
+  const double columns = Groups(width, kernels.lanes);
+  const double turned = Groups(rows, kernels.lanes);
   const double packs = columns * turned * kernels.lanes;
   const double copy =
       width < kernels.lanes ? 2 * kCallCycles + kCopyCycles * packs : 0;
@@ -120,20 +114,10 @@ double DftCycles(const Sweep& sweep, const Kernels& kernels, Lanes lanes,
                         : ColumnCycles(kernels, lanes, length);
   if (sweep.domain != internal::Domain::kComplex) {
     cycles += along ? kLineCycles + kPairAlongCycles * 2 *
-                                        CountGroups(length / 2, kernels.lanes)
+                                        Groups(length / 2, kernels.lanes)
                     : kPairAcrossCycles * static_cast<double>(length);
   }
   return sweep.filter ? 2 * cycles : cycles;
-}
-
-// Whether kernels can take the memory as it is, if its strides suit them.
-bool IsReady(const End& end, const Tiling& tiling) {
-  const auto [precision, parts] = end.port.memory.element;
-  const bool in_pairs = parts == internal::Parts::kInterleaved ||
-                        (end.real && tiling.lanes == Lanes::kAlong);
-  return IsOrdered(end.port, end.points) &&
-         (in_pairs ? tiling.kernels->InterleavedFormat(precision).has_value()
-                   : precision == tiling.kernels->precision);
 }
 
 // The share of a line's entries that do not lie forwards, with their own sign.
@@ -155,7 +139,9 @@ double CopyCycles(const End& end, int64_t distance, const Tiling& tiling) {
   const int lanes = tiling.kernels->lanes;
   const bool apart = port.memory.element.parts != internal::Parts::kInterleaved;
   const int gathered = apart ? 2 * lanes : lanes;
-  const double plain = IsReady(end, tiling) ? 0 : kCopyCycles;
+  const bool ready = IsOrdered(port, end.points) &&
+                     FormatOf(end, *tiling.kernels, tiling.lanes);
+  const double plain = ready ? 0 : kCopyCycles;
   if (tiling.lanes == Lanes::kRows) return kRowCycles;
   if (tiling.lanes == Lanes::kAlong) {
     if (IsContiguous(port)) return plain;
@@ -203,17 +189,16 @@ double Fillings(const Tiling& tiling) {
     return static_cast<double>(lines + rest * (tiling.fold.lines - 1));
   }
   if (tiling.stacked) return static_cast<double>(tiling.row.extent);
-  if (tiling.lanes == Lanes::kAcross) return CountGroups(lines, lanes);
+  if (tiling.lanes == Lanes::kAcross) return Groups(lines, lanes);
   const int64_t whole = lines / lanes;
   return static_cast<double>(whole + lines % lanes);
 }
 
 // `extra` has all but the two ends.
 double Cycles(const Ends& ends, const Tiling& tiling, Extra extra) {
-  extra.Add(ends.source, SourceDistance(ends.source.port, tiling.lines),
-            tiling);
-  extra.Add(ends.target, TargetDistance(ends.target.port, tiling.lines),
-            tiling);
+  for (const End* end : {&ends.source, &ends.target}) {
+    extra.Add(*end, end->Distance(tiling.lines), tiling);
+  }
   const Kernels& kernels = *tiling.kernels;
   const int64_t bytes = tiling.packs * kernels.pack_bytes() * tiling.fold.lines;
   double column = extra.column;

@@ -38,9 +38,10 @@ std::optional<Wave> WeightsAt(const Sweep& sweep, const End& end) {
 View PairsView(const Kernels& kernels, Lanes lanes, int64_t length, Fold fold) {
   const View split =
       SplitView(kernels, lanes, PackCount(kernels, lanes, length));
-  const bool whole =
-      WholeDfts(kernels, lanes, length, fold)[Format::kInterleaved] != nullptr;
-  if (lanes != Lanes::kAlong || (fold.lines == 1 && !whole)) return split;
+  if (lanes != Lanes::kAlong ||
+      (fold.lines == 1 && !IsWhole(kernels, lanes, length, fold))) {
+    return split;
+  }
   return {.imag = kernels.vector_bytes(),
           .next = kernels.pack_bytes(),
           .column = split.column,

@@ -47,7 +47,7 @@ absl::StatusOr<HostTable> MakePairTable(Precision precision, int lanes,
                                         int64_t start, int64_t step,
                                         int64_t period, double first_gain) {
   const int64_t entries =
-      1 + std::max<int64_t>(1, (length / 4 + lanes - 1) / lanes);
+      1 + std::max<int64_t>(1, CountGroups(length / 4, lanes));
   const int64_t factors = count == 0 ? 1 : 3;
   NDFFT_ASSIGN_OR_RETURN(const Roots roots, Roots::Create(length));
   NDFFT_ASSIGN_OR_RETURN(const Roots wave, Roots::Create(period));
@@ -57,9 +57,8 @@ absl::StatusOr<HostTable> MakePairTable(Precision precision, int lanes,
   const auto weight = [&](int64_t k) {
     return Scaled(wave(start + k * step), k == 0 ? first_gain : 1);
   };
-  const int64_t last = std::max<int64_t>(1, length / 4 + 1 - lanes);
   for (int64_t i = 0; i < entries; ++i) {
-    const int64_t first = i == 0 ? 0 : std::min(1 + (i - 1) * lanes, last);
+    const int64_t first = i == 0 ? 0 : 1 + GroupStart(i - 1, length / 4, lanes);
     for (int lane = 0; lane < lanes; ++lane) {
       const int64_t k = first + lane;
       table.SetLane(i * factors, lane, lanes, roots(k));
