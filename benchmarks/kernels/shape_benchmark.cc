@@ -44,11 +44,14 @@ absl::StatusOr<double> Time(const Stream& stream, const Tensor& input,
       static_cast<int64_t>(kernels.workspace_bytes() / sizeof(float));
   NDFFT_ASSIGN_OR_RETURN(const Tensor scratch,
                          RandomInput({DType::kF32, {floats + 1}}).On(stream));
+  const internal::Addresses addresses = {.input = input.data(),
+                                         .input_imag = SecondHalf(input),
+                                         .output = output.data(),
+                                         .output_imag = SecondHalf(output),
+                                         .scratch = scratch.data()};
   return Timer{.stream = stream, .bursts = 3}.Microseconds(
       [&]() -> absl::StatusOr<bool> {
-        NDFFT_RETURN_IF_ERROR(
-            kernels.Run(stream, {input.data(), SecondHalf(input), output.data(),
-                                 SecondHalf(output), nullptr, scratch.data()}));
+        NDFFT_RETURN_IF_ERROR(kernels.Run(stream, addresses));
         return true;
       });
 }
