@@ -52,53 +52,56 @@ NDFFT_INLINE Complex<T> Rotated(const Complex<T>& z) {
   }
 }
 
+// These expand packs where a lambda would do, since NVRTC's time goes with the
+// number of functions.
+
+// Outputs k and n - k of an odd prime n.
+template <int k, int n, typename Real, typename T, int... j>
+NDFFT_INLINE void PrimeOutputs(const Complex<T>& first, const Complex<T>* sums,
+                               const Complex<T>* differences, Complex<T>* x,
+                               Indices<1, j...>) {
+  Complex<T> even = first + Scaled(sums[0], static_cast<Real>(kRootRe<k, n>));
+  Complex<T> odd = Scaled(differences[0], static_cast<Real>(-kRootIm<k, n>));
+  ((even = even + Scaled(sums[j - 1], static_cast<Real>(kRootRe<j * k % n, n>)),
+    odd = odd + Scaled(differences[j - 1],
+                       static_cast<Real>(-kRootIm<j * k % n, n>))),
+   ...);
+  x[k] = even + TimesMinusI(odd);
+  x[n - k] = even - TimesMinusI(odd);
+}
+
 // An odd prime: outputs k and n - k share their sums over x[j] +- x[n - j].
-template <int n, typename Real, typename T>
-NDFFT_INLINE void PrimeButterfly(Complex<T>* x) {
-  constexpr int kPairs = n / 2;
+template <int n, typename Real, typename T, int... j>
+NDFFT_INLINE void PrimeButterfly(Complex<T>* x, Indices<j...> pairs) {
   const Complex<T> first = x[0];
-  Complex<T> sums[kPairs];
-  Complex<T> differences[kPairs];
-  Unroll<kPairs, 1>([&](auto j) NDFFT_INLINE_LAMBDA {
-    sums[j - 1] = x[j] + x[n - j];
-    differences[j - 1] = x[j] - x[n - j];
-    x[0] = x[0] + sums[j - 1];
-  });
-  Unroll<kPairs, 1>([&](auto k) NDFFT_INLINE_LAMBDA {
-    Complex<T> even = first;
-    Complex<T> odd;
-    Unroll<kPairs, 1>([&](auto j) NDFFT_INLINE_LAMBDA {
-      constexpr int kTurn = j.value * decltype(k)::value % n;
-      constexpr Real kCos = static_cast<Real>(kRootRe<kTurn, n>);
-      constexpr Real kSin = static_cast<Real>(-kRootIm<kTurn, n>);
-      const Complex<T> term = Scaled(differences[j - 1], kSin);
-      even = even + Scaled(sums[j - 1], kCos);
-      if constexpr (j.value == 1) {
-        odd = term;
-      } else {
-        odd = odd + term;
-      }
-    });
-    x[k] = even + TimesMinusI(odd);
-    x[n - k] = even - TimesMinusI(odd);
-  });
+  Complex<T> sums[n / 2];
+  Complex<T> differences[n / 2];
+  ((sums[j - 1] = x[j] + x[n - j], differences[j - 1] = x[j] - x[n - j],
+    x[0] = x[0] + sums[j - 1]),
+   ...);
+  (PrimeOutputs<j, n, Real>(first, sums, differences, x, pairs), ...);
+}
+
+// Joins bin k of the DFTs of m points that start at parts + r m.
+template <int k, int m, typename Real, typename T, int... r>
+NDFFT_INLINE void JoinParts(const Complex<T>* parts, Complex<T>* x,
+                            Indices<r...>) {
+  constexpr int p = sizeof...(r);
+  Complex<T> column[] = {Rotated<r * k, p * m, Real>(parts[r * m + k])...};
+  Butterfly<p, Real>(column);
+  ((x[k + r * m] = column[r]), ...);
 }
 
 // A power of the prime p, by decimation in time (Cooley and Tukey).
-template <int n, int p, typename Real, typename T>
-NDFFT_INLINE void PrimePowerButterfly(Complex<T>* x) {
-  constexpr int m = n / p;
-  Complex<T> parts[p][m];
-  Repeat<n>([&](int j) NDFFT_INLINE_LAMBDA { parts[j % p][j / p] = x[j]; });
-  Repeat<p>([&](int r) NDFFT_INLINE_LAMBDA { Butterfly<m, Real>(parts[r]); });
-  Unroll<m>([&](auto k) NDFFT_INLINE_LAMBDA {
-    Complex<T> column[p];
-    Unroll<p>([&](auto r) NDFFT_INLINE_LAMBDA {
-      column[r] = Rotated<r.value* decltype(k)::value, n, Real>(parts[r][k]);
-    });
-    Butterfly<p, Real>(column);
-    Repeat<p>([&](int r) NDFFT_INLINE_LAMBDA { x[k + r * m] = column[r]; });
+template <int p, typename Real, typename T, int... k>
+NDFFT_INLINE void PrimePowerButterfly(Complex<T>* x, Indices<k...>) {
+  constexpr int m = sizeof...(k);
+  Complex<T> parts[p * m];
+  Repeat<p>([&](int r) NDFFT_INLINE_LAMBDA {
+    ((parts[r * m + k] = x[r + k * p]), ...);
+    Butterfly<m, Real>(parts + r * m);
   });
+  (JoinParts<k, m, Real>(parts, x, Range<p>()), ...);
 }
 
 // Coprime factors a and b need no twiddles (Good and Thomas).
@@ -128,9 +131,9 @@ NDFFT_INLINE void Butterfly([[maybe_unused]] Complex<T>* x) {
     constexpr int kPrime = SmallestPrimeFactor(n);
     constexpr int kPower = LeadingPrimePower(n);
     if constexpr (kPrime == n) {
-      PrimeButterfly<n, Real>(x);
+      PrimeButterfly<n, Real>(x, Range<n / 2, 1>());
     } else if constexpr (kPower == n) {
-      PrimePowerButterfly<n, kPrime, Real>(x);
+      PrimePowerButterfly<kPrime, Real>(x, Range<n / kPrime>());
     } else {
       CoprimeButterfly<kPower, n / kPower, Real>(x);
     }

@@ -43,9 +43,12 @@ NDFFT_INLINE void FinishPart(int* done) {
   if (ThreadIndex() == 0) Release(done);
 }
 
+// Does nothing unless the link has such a tile and such a part.
 template <int kLinks, int kLink>
 NDFFT_INLINE void RunLink(const Pointers& pointers, const TileArguments& tiles,
                           int tile, int part, const auto& run) {
+  if (part < 0 || part >= tiles.parts[kLink]) return;
+  if (tile < 0 || tile >= tiles.count) return;
   constexpr internal::Constant<kLink> kIndex;
   // NOLINTNEXTLINE(bugprone-implicit-widening-*): counters are few.
   int* const done = pointers.counters + 1 + kLink * tiles.count + tile;
@@ -76,20 +79,17 @@ NDFFT_INLINE void RunLink(const Pointers& pointers, const TileArguments& tiles,
 
 // Calls run(index, link, midway) for the block's job, if it gets one. The last
 // link calls `midway` after its loads, and any other before its stores.
-template <int kLinks>
-NDFFT_INLINE void RunChain(const Pointers& pointers, const TileArguments& tiles,
-                           const auto& run) {
+template <int... kLinks>
+NDFFT_INLINE void RunChain(Indices<kLinks...>, const Pointers& pointers,
+                           const TileArguments& tiles, const auto& run) {
   // In each round, every link has the parts of one tile.
   const unsigned ticket = DrawTicket(pointers.counters);
   const auto round = static_cast<int>(ticket / tiles.blocks_per_round);
   auto part = static_cast<int>(ticket % tiles.blocks_per_round);
-  Unroll<kLinks>([&](auto i) NDFFT_INLINE_LAMBDA {
-    const int tile = round - i * tiles.lag;
-    if (part >= 0 && part < tiles.parts[i] && tile >= 0 && tile < tiles.count) {
-      RunLink<kLinks, i.value>(pointers, tiles, tile, part, run);
-    }
-    part -= tiles.parts[i];
-  });
+  ((RunLink<sizeof...(kLinks), kLinks>(pointers, tiles,
+                                       round - kLinks * tiles.lag, part, run),
+    part -= tiles.parts[kLinks]),
+   ...);
 }
 
 // Runs before each chain. Unlike a memset, it lets the launches overlap.

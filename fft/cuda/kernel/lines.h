@@ -25,12 +25,13 @@ NDFFT_INLINE Index Quotient(Index n, const LoopArguments& loop) {
 template <int kLoops, typename Index>
 NDFFT_INLINE Offsets<Index> OffsetsOf(Index index, const LoopArguments* loops) {
   Offsets<Index> sum;
-  Repeat<kLoops>([&](int i) NDFFT_INLINE_LAMBDA {
+  NDFFT_UNROLL
+  for (int i = 0; i < kLoops; ++i) {
     const Index rest = i + 1 < kLoops ? Quotient(index, loops[i]) : 0;
     const Index turn = index - rest * static_cast<Index>(loops[i].extent);
     Advance(sum, loops[i].strides, turn);
     index = rest;
-  });
+  }
   return sum;
 }
 

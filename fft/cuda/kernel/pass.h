@@ -12,25 +12,22 @@
 
 namespace ndfft::gpu {
 
-// The block takes one tile through every sweep.
+// The block takes one tile through every sweep from `kSweep` on.
 template <PassConfig kPass, int kSweep>
-NDFFT_INLINE void RunResidentSweep(Job job) {
+NDFFT_INLINE void RunResidentSweeps(const Pointers& pointers,
+                                    const TileArguments& tiles,
+                                    const LoopArguments* loops,
+                                    const SweepArguments* sweeps) {
   constexpr bool kLast = kSweep + 1 == kPass.sweep_count;
+  const auto tile = static_cast<int>(BlockIndex());
+  Job job = {loops, sweeps[kSweep], tiles, pointers, tile, 0};
   if constexpr (kSweep > 0) job.pointers.source = SharedMemory();
   if constexpr (!kLast) job.pointers.target = SharedMemory();
   SweepRunner<kPass, kSweep>(job).Run([] {});
-  if constexpr (!kLast) Barrier();
-}
-
-// The block takes one part of a tile through one sweep.
-template <PassConfig kPass, int kSweep>
-NDFFT_INLINE void RunChainedSweep(Job job, const Link& link,
-                                  const auto& before_store) {
-  if constexpr (kSweep > 0) job.pointers.source = link.source;
-  if constexpr (kSweep + 1 < kPass.sweep_count) {
-    job.pointers.target = link.target;
+  if constexpr (!kLast) {
+    Barrier();
+    RunResidentSweeps<kPass, kSweep + 1>(pointers, tiles, loops, sweeps);
   }
-  SweepRunner<kPass, kSweep>(job).Run(before_store);
 }
 
 template <PassConfig kPass>
@@ -41,19 +38,19 @@ void RunPass(NDFFT_PARAMETER Pointers pointers,
              NDFFT_PARAMETER Array<SweepArguments, kPass.sweep_count> sweeps) {
   AwaitEarlierKernels();
   if constexpr (kPass.chained) {
-    RunChain<kPass.sweep_count>(
-        pointers, tiles,
-        [&](auto s, const Link& link, const auto& midway) NDFFT_INLINE_LAMBDA {
-          RunChainedSweep<kPass, s.value>(
-              {loops.at, sweeps.at[s], tiles, pointers, link.tile, link.part},
-              link, midway);
-        });
+    RunChain(Range<kPass.sweep_count>(), pointers, tiles,
+             [&](auto s, const Link& link, const auto& midway)
+                 NDFFT_INLINE_LAMBDA {
+                   Job job = {loops.at, sweeps.at[s], tiles,
+                              pointers, link.tile,    link.part};
+                   if constexpr (s.value > 0) job.pointers.source = link.source;
+                   if constexpr (s.value + 1 < kPass.sweep_count) {
+                     job.pointers.target = link.target;
+                   }
+                   SweepRunner<kPass, s.value>(job).Run(midway);
+                 });
   } else {
-    const auto tile = static_cast<int>(BlockIndex());
-    Unroll<kPass.sweep_count>([&](auto s) NDFFT_INLINE_LAMBDA {
-      RunResidentSweep<kPass, s.value>(
-          {loops.at, sweeps.at[s], tiles, pointers, tile, 0});
-    });
+    RunResidentSweeps<kPass, 0>(pointers, tiles, loops.at, sweeps.at);
   }
 }
 

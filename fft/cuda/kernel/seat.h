@@ -26,11 +26,11 @@ constexpr Seat SeatOf(unsigned thread, unsigned lines, unsigned threads,
 template <int kCount, int kThreads>
 NDFFT_INLINE void Share(const Seat& seat, const auto& body) {
   if (!seat.taken) return;
-  internal::Repeat<(kCount + kThreads - 1) / kThreads>(
-      [&](int turn) NDFFT_INLINE_LAMBDA {
-        const int i = seat.rank + turn * kThreads;
-        if ((turn + 1) * kThreads <= kCount || i < kCount) body(turn, i);
-      });
+  NDFFT_UNROLL
+  for (int turn = 0; turn < (kCount + kThreads - 1) / kThreads; ++turn) {
+    const int i = seat.rank + turn * kThreads;
+    if ((turn + 1) * kThreads <= kCount || i < kCount) body(turn, i);
+  }
 }
 
 }  // namespace ndfft::gpu

@@ -56,8 +56,8 @@ void RunSlabs(NDFFT_PARAMETER Pointers pointers,
   } else if constexpr (kConfig.route == Route::kCluster) {
     RunInCluster<kConfig>(job(nullptr, tile, part));
   } else {
-    RunChain<2>(
-        pointers, tiles,
+    RunChain(
+        Range<2>(), pointers, tiles,
         [&](auto i, const Link& link, const auto& midway) NDFFT_INLINE_LAMBDA {
           using Runner =
               HalfRunner<kConfig, (i.value == 0) != kConfig.backwards()>;

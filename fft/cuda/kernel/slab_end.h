@@ -68,11 +68,12 @@ class Cursor {
       imag = kIsSource ? outer.source_imag : outer.target_imag;
     }
     if constexpr (kPacked) point_.at[kHalved] *= 2;
-    Repeat<kConfig.axes>([&](int a) NDFFT_INLINE_LAMBDA {
-      if (a == kItemAxis) return;
+    NDFFT_UNROLL
+    for (int a = 0; a < kConfig.axes; ++a) {
+      if (a == kItemAxis) continue;
       real += point_.at[a] * Stride(a);
       imag += point_.at[a] * static_cast<Index>(end_.imag_strides[a]);
-    });
+    }
     const Pointers& at = job.pointers;
     real_ = AsStored(kIsSource ? at.source : at.target) + Int64{real} * kWidth;
     imag_ = AsStored(kIsSource ? at.source_imag : at.target_imag) + imag;
@@ -128,12 +129,13 @@ class Cursor {
 
   NDFFT_INLINE bool Holds(int step, int second) const {
     bool holds = exists_;
-    Repeat<kConfig.axes>([&](int a) NDFFT_INLINE_LAMBDA {
-      if ((kBounded >> a & 1) == 0) return;
+    NDFFT_UNROLL
+    for (int a = 0; a < kConfig.axes; ++a) {
+      if ((kBounded >> a & 1) == 0) continue;
       const int further =
           (a == kAxis ? step * kEntries : 0) + (a == kHalved ? second : 0);
       holds &= point_.at[a] < end_.entries[a] - further;
-    });
+    }
     return holds;
   }
 

@@ -22,11 +22,7 @@ class HalfRunner {
   // `loaded` when the thread has all that it needs from outside the block.
   NDFFT_INLINE void Run(const auto& loading, const auto& loaded) const {
     RunStep<kBackwards ? kLast : kFirst>(loading, loaded);
-    Unroll<kLast - kFirst, 1>([&](auto i) NDFFT_INLINE_LAMBDA {
-      Barrier();
-      RunStep<kBackwards ? kLast - i.value : kFirst + i.value>(Nothing(),
-                                                               Nothing());
-    });
+    RunLaterSteps(Range<kLast - kFirst, 1>());
   }
 
  private:
@@ -47,17 +43,22 @@ class HalfRunner {
   static constexpr int kFirst = kInHead ? 0 : kCut;
   static constexpr int kLast = kInHead ? kCut - 1 : kStages - (kReal ? 0 : 1);
 
+  template <int... kDone>
+  NDFFT_INLINE void RunLaterSteps(Indices<kDone...>) const {
+    ((Barrier(), RunStep<kBackwards ? kLast - kDone : kFirst + kDone>(
+                     Nothing(), Nothing())),
+     ...);
+  }
+
   template <int kStep>
-  NDFFT_INLINE void RunStep(const auto& loading, const auto& loaded) const {
-    if constexpr (kStep < kStages) {
-      RunStage<kStep>(loading, loaded);
-    } else {
-      PairBins<kConfig>(job_, loading);
-    }
+    requires(kStep == kStages)
+  NDFFT_INLINE void RunStep(const auto& loading, const auto&) const {
+    PairBins<kConfig>(job_, loading);
   }
 
   template <int kStage>
-  NDFFT_INLINE void RunStage(const auto& loading, const auto& loaded) const {
+    requires(kStage < kStages)
+  NDFFT_INLINE void RunStep(const auto& loading, const auto& loaded) const {
     constexpr int kRadix = kConfig.digits[kStage].radix;
     constexpr bool kFromAfar = kStage == (kBackwards ? kLast : kFirst) &&
                                (kInHead || kRoute != Route::kCluster);
@@ -65,7 +66,8 @@ class HalfRunner {
               kFromAfar ? kConfig.held : 1>(
         ThreadIndex(), job_.part,
         [&](const Here& spot, Value* x) NDFFT_INLINE_LAMBDA {
-          Repeat<kRadix>([&](int r) NDFFT_INLINE_LAMBDA { x[r] = {0, 0}; });
+          NDFFT_UNROLL
+          for (int r = 0; r < kRadix; ++r) x[r] = {0, 0};
           Move<kStage, /*kLoad=*/true>(spot, x);
         },
         [&](const Here& spot, Value* x) NDFFT_INLINE_LAMBDA {
@@ -112,18 +114,20 @@ class HalfRunner {
           kInHead ? kDigit.bin
                   : kDigit.sample * kConfig.Points(kDigit.axis, kCut);
       const Cursor<kConfig, kPlain, false, kDigit.axis> at(job_, spot.Parked());
-      Repeat<kCount>([&](int r) NDFFT_INLINE_LAMBDA {
+      NDFFT_UNROLL
+      for (int r = 0; r < kCount; ++r) {
         if constexpr (kLoad) x[r] = at.Load(r * kStep);
         if constexpr (!kLoad) at.Store(r * kStep, x[r]);
-      });
+      }
     } else if constexpr (kAtCut && kRoute == Route::kRing) {
       constexpr int kStep = kDigit.flat * (kInHead ? kConfig.ring_pitch() : 1);
       MoveCells<Space::kRing, kLoad, kCount>(Cells(job_.ring) + spot.InRing(),
                                              kStep, x);
     } else if constexpr (kAtCut && kInHead) {
-      Repeat<kCount>([&](int slab) NDFFT_INLINE_LAMBDA {
+      NDFFT_UNROLL
+      for (int slab = 0; slab < kCount; ++slab) {
         MoveInCluster<kLoad>(slab, spot.InSlab(), x[slab]);
-      });
+      }
     } else {
       constexpr int kStep = kDigit.shared;
       MoveCells<Space::kShared, kLoad, kCount>(
@@ -135,22 +139,26 @@ class HalfRunner {
   NDFFT_INLINE void MoveEntries(const Point& first, int step, Value* x) const {
     if constexpr (kLoad) {
       const Source<kAxis> source(job_, first);
-      Repeat<kCount>([&](int r)
-                         NDFFT_INLINE_LAMBDA { x[r] = source.Load(r * step); });
+      NDFFT_UNROLL
+      for (int r = 0; r < kCount; ++r) {
+        x[r] = source.Load(r * step);
+      }
     } else {
       const Target<kAxis> target(job_, first);
-      Repeat<kCount>([&](int r) NDFFT_INLINE_LAMBDA {
+      NDFFT_UNROLL
+      for (int r = 0; r < kCount; ++r) {
         target.Store(r * step, ScaledFor<kConfig>(job_, x[r]));
-      });
+      }
     }
   }
 
   template <Space kSpace, bool kLoad, int kCount>
   static NDFFT_INLINE void MoveCells(Pair<Real>* first, int step, Value* x) {
-    Repeat<kCount>([&](int r) NDFFT_INLINE_LAMBDA {
+    NDFFT_UNROLL
+    for (int r = 0; r < kCount; ++r) {
       if constexpr (kLoad) x[r] = ReadTwo<kSpace>(first + r * step);
       if constexpr (!kLoad) WriteTwo<kSpace>(first + r * step, x[r]);
-    });
+    }
   }
 
   static NDFFT_INLINE Pair<Real>* Cells(void* memory) {

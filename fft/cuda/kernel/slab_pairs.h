@@ -23,7 +23,8 @@ class Pairing {
     constexpr bool kAllSeated = kRowThreads * kAcross == kConfig.threads;
     const bool seated = kAllSeated || ThreadIndex() < kRowThreads * kAcross;
     const unsigned rank = ThreadIndex() / kInner % kAcross;
-    Repeat<kTurns>([&](int turn) NDFFT_INLINE_LAMBDA {
+    NDFFT_UNROLL
+    for (int turn = 0; turn < kTurns; ++turn) {
       const int column = kFrom + static_cast<int>(rank) + turn * kAcross;
       const bool exists =
           seated && ((turn + 1) * kAcross <= kCount || column < kFrom + kCount);
@@ -33,7 +34,7 @@ class Pairing {
                         Row::template SharedAlong<kHalved>(kPoints - column),
                         ReadTable<Real>(job.arguments.twiddles,
                                         kRoots + (exists ? column : 0))};
-    });
+    }
   }
 
   // From shared memory to the target.
@@ -135,9 +136,10 @@ class Pairing {
   }
 
   NDFFT_INLINE void ForColumns(Value* x, const auto& body) const {
-    Repeat<kTurns>([&](int turn) NDFFT_INLINE_LAMBDA {
+    NDFFT_UNROLL
+    for (int turn = 0; turn < kTurns; ++turn) {
       if (columns_[turn].exists) body(columns_[turn], x + 2L * turn);
-    });
+    }
   }
 
   const SlabJob& job_;

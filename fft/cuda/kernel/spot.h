@@ -209,19 +209,22 @@ NDFFT_INLINE void TakeTurns(unsigned thread, int part, const auto& load,
   constexpr int kTurns = (kWalk.count - 1) / kThreads + 1;
   constexpr int kBatch = kHeld > kPoints && kTurns > 1 ? kHeld / kPoints : 1;
   constexpr int kBatches = (kTurns - 1) / kBatch + 1;
-  Repeat<kBatches>([&](int batch) NDFFT_INLINE_LAMBDA {
+  NDFFT_UNROLL
+  for (int batch = 0; batch < kBatches; ++batch) {
     Value x[kBatch][kPoints];
     Here spots[kBatch];
-    Repeat<kBatch>([&](int i) NDFFT_INLINE_LAMBDA {
+    NDFFT_UNROLL
+    for (int i = 0; i < kBatch; ++i) {
       spots[i] = Here::template Find<kWalk, kThreads>(thread,
                                                       batch * kBatch + i, part);
-    });
+    }
     const auto each = [&](const auto&... steps) NDFFT_INLINE_LAMBDA {
-      Repeat<kBatch>([&](int i) NDFFT_INLINE_LAMBDA {
+      NDFFT_UNROLL
+      for (int i = 0; i < kBatch; ++i) {
         if (batch * kBatch + i < kTurns && spots[i].exists()) {
           (steps(spots[i], x[i]), ...);
         }
-      });
+      }
     };
     // Steps under one condition need the fewest registers.
     if constexpr (!kIsNothing<Loaded>) {
@@ -236,7 +239,7 @@ NDFFT_INLINE void TakeTurns(unsigned thread, int part, const auto& load,
     } else {
       each(load, work, store);
     }
-  });
+  }
 }
 
 }  // namespace ndfft::gpu

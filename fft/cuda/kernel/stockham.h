@@ -60,9 +60,10 @@ class Stockham {
   template <int kStage>
   NDFFT_INLINE void ForPoints(const auto& body) {
     ForButterflies<kStage>([&](int j, Complex<Real>* x) NDFFT_INLINE_LAMBDA {
-      Repeat<kRadix<kStage>>([&](int r) NDFFT_INLINE_LAMBDA {
+      NDFFT_UNROLL
+      for (int r = 0; r < kRadix<kStage>; ++r) {
         body(j + r * (kPoints / kRadix<kStage>), x[r]);
-      });
+      }
     });
   }
 
@@ -92,17 +93,19 @@ class Stockham {
   template <int kStage>
   NDFFT_INLINE void Combine() {
     constexpr int kTable = kSweep.stages[kStage].twiddles;
-    ForButterflies<kStage>([&](int j, Complex<Real>* x) NDFFT_INLINE_LAMBDA {
-      if constexpr (kDone<kStage> > 1) {
-        const auto* column =
-            static_cast<const Pair<Real>*>(twiddles_) + j % kDone<kStage>;
-        const auto root = [&](int r) NDFFT_INLINE_LAMBDA {
-          return ReadTable<Real>(column, kTable + (r - 1) * kDone<kStage>);
-        };
-        MultiplyByRoots<kRadix<kStage>, true>(x, root, root);
-      }
-      internal::Butterfly<kRadix<kStage>, Real>(x);
-    });
+    Share<kPoints / kRadix<kStage>, kThreads>(
+        SeatIn<kStage>(), [&](int turn, int j) NDFFT_INLINE_LAMBDA {
+          Complex<Real>* x = held_ + turn * kRadix<kStage>;
+          if constexpr (kDone<kStage> > 1) {
+            const auto* column =
+                static_cast<const Pair<Real>*>(twiddles_) + j % kDone<kStage>;
+            const auto root = [&](int r) NDFFT_INLINE_LAMBDA {
+              return ReadTable<Real>(column, kTable + (r - 1) * kDone<kStage>);
+            };
+            MultiplyByRoots<kRadix<kStage>, true>(x, root, root);
+          }
+          internal::Butterfly<kRadix<kStage>, Real>(x);
+        });
   }
 
   // A line's part of the exchange after a stage.
@@ -121,9 +124,10 @@ class Stockham {
     ForButterflies<kStage>([&](int j, Complex<Real>* x) NDFFT_INLINE_LAMBDA {
       Pair<Real>* first =
           row + (j / kDone<kStage> * kPadded + j % kDone<kStage>);
-      Repeat<kRadix<kStage>>([&](int r) NDFFT_INLINE_LAMBDA {
+      NDFFT_UNROLL
+      for (int r = 0; r < kRadix<kStage>; ++r) {
         WriteTwo<Space::kShared>(first + r * kStep, x[r]);
-      });
+      }
     });
   }
 
@@ -136,9 +140,10 @@ class Stockham {
     ForButterflies<kStage + 1>(
         [&](int j, Complex<Real>* x) NDFFT_INLINE_LAMBDA {
           const Pair<Real>* first = row + (j + j / kRun * kPad);
-          Repeat<kRadix<kStage + 1>>([&](int r) NDFFT_INLINE_LAMBDA {
+          NDFFT_UNROLL
+          for (int r = 0; r < kRadix<kStage + 1>; ++r) {
             x[r] = ReadTwo<Space::kShared>(first + r * kStep);
-          });
+          }
         });
   }
 

@@ -90,12 +90,13 @@ class Summer {
     for (Index first = begin + share_ * kGroup; first < end;
          first += kShares * kGroup) {
       Value terms[kGroup] = {};
-      Repeat<kGroup>([&](int i) NDFFT_INLINE_LAMBDA {
+      NDFFT_UNROLL
+      for (int i = 0; i < kGroup; ++i) {
         const Index t = first + i;
-        if (t >= end) return;
+        if (t >= end) continue;
         terms[i] =
             Term(point.source + t * term_step, point.filter + t * weight_step);
-      });
+      }
       const Value group = (terms[0] + terms[1]) + (terms[2] + terms[3]) - lost_;
       const Value next = total_ + group;
       const Value lost = (next - total_) - group;
@@ -164,13 +165,14 @@ void RunSum(NDFFT_PARAMETER SumPointers pointers,
   }
   Summer<kSum> summer(pointers, sum.over, share);
   if constexpr (kSum.runs == 0) summer.AddAll(point);
-  Repeat<kSum.runs>([&](int i) NDFFT_INLINE_LAMBDA {
+  NDFFT_UNROLL
+  for (int i = 0; i < kSum.runs; ++i) {
     const RunArguments& run = overlap.runs[i];
-    if (point.origin < run.low || point.origin >= run.high) return;
+    if (point.origin < run.low || point.origin >= run.high) continue;
     summer.AddFrames(
         point, static_cast<Index>(run.base) + overlap.slopes[i] * point.origin,
         overlap);
-  });
+  }
   Complex<Real> z = JoinShares<kPoints, kSum.shares>(summer.total());
   if (!exists || share != 0) return;
 

@@ -24,18 +24,21 @@ NDFFT_INLINE void MultiplyByRoots(Complex<Real>* x, const auto& fine,
   constexpr int kGroup = TwiddleGroup(kRadix);
   constexpr int kSkipped = kFirstIsOne ? 1 : 0;
   Complex<Real> roots[kGroup];
-  Repeat<kGroup - kSkipped, kSkipped>([&](int r) NDFFT_INLINE_LAMBDA {
+  NDFFT_UNROLL
+  for (int r = kSkipped; r < kGroup; ++r) {
     roots[r] = fine(r);
     x[r] = x[r] * roots[r];
-  });
-  Repeat<(kRadix - 1) / kGroup, 1>([&](int q) NDFFT_INLINE_LAMBDA {
+  }
+  NDFFT_UNROLL
+  for (int q = 1; q * kGroup < kRadix; ++q) {
     const Complex<Real> step = coarse(q * kGroup);
-    Repeat<kGroup>([&](int r) NDFFT_INLINE_LAMBDA {
-      if (q * kGroup + r >= kRadix) return;
+    NDFFT_UNROLL
+    for (int r = 0; r < kGroup; ++r) {
+      if (q * kGroup + r >= kRadix) continue;
       Complex<Real>& point = x[q * kGroup + r];
       point = point * (r < kSkipped ? step : step * roots[r]);
-    });
-  });
+    }
+  }
 }
 
 constexpr double InverseFactorial(int n) {

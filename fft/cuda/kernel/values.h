@@ -13,7 +13,8 @@
 namespace ndfft::gpu {
 
 using internal::Complex;
-using internal::Repeat;
+using internal::Indices;
+using internal::Range;
 using internal::Unroll;
 
 template <Precision kPrecision>
