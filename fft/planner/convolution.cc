@@ -146,7 +146,9 @@ class Blocks {
   }
 
  private:
-  // Delaying the filter lets every block start on a pair of reals.
+  // Delaying the filter lets every block start on a pair of reals. What the
+  // overlap has to spare lets it start aligned, and the first block of kValid
+  // within the signal.
   Blocks(Convolution job, const Lines& lines, const Factors& factors)
       : job_(std::move(job)),
         dim_(job_.axes[0].dim),
@@ -155,6 +157,8 @@ class Blocks {
         overlap_((job_.taps.shape()[dim_] + delay_ + kBlockAlignment - 2) /
                  kBlockAlignment * kBlockAlignment),
         hop_(length_ - overlap_) {
+    const int64_t aligning = -job_.axes[0].output_first & (kBlockAlignment - 1);
+    if (job_.taps.shape()[dim_] - 1 + aligning <= overlap_) delay_ = aligning;
     axis_.job.dim = dim_;
     axis_.job.lines = lines;
     axis_.factors = factors;

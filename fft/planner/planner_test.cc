@@ -177,7 +177,8 @@ TEST_F(PlannerTest, BlocksOfALongSignalEqualTheDirectSum) {
         .output = Dense({2, samples + taps - 1 - 2 * first}, parts),
         .filter = Filter{.operand = Dense({2, taps}, parts)}};
     ExpectRight(t, /*longest=*/i < 6 ? 128 : 10);
-    EXPECT_GT(PlanProgram(t, chip_)->passes.size(), 3);
+    // The filter's spectrum, the inner blocks, and each edge that overhangs.
+    EXPECT_GE(PlanProgram(t, chip_)->passes.size(), first < taps - 1 ? 4 : 3);
   }
 }
 
