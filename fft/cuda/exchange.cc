@@ -92,7 +92,7 @@ int LayOutExchanges(SweepConfig& sweep, int point_bytes, int budget) {
         BestLayout(touches, sweep.points, to.done, banks, most_pitch);
     pitch = std::max(pitch, from.exchange.pitch);
   }
-  if (sweep.domain != Domain::kComplex) {
+  if (sweep.domain != Domain::kComplex || sweep.target.gather.pairs > 0) {
     const bool from_half = sweep.domain == Domain::kComplexToReal;
     std::vector<Touch> touches;
     AddTouches(sweep, sweep.stages[from_half ? 0 : joint].across, sweep.points,

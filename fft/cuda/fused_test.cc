@@ -133,6 +133,8 @@ bool Joins(const PassConfig& pass) {
 }
 
 std::vector<Case> LoneSweeps() {
+  const Wish gathers = Sweeps(
+      [](const PassConfig& c) { return c.sweeps[0].target.gather.pairs > 0; });
   return {
       {"Rows", Complex({5, 480}, {1}), Sweeps([](const PassConfig& c) {
          return c.sweeps[0].stage_count == 3 && c.sweeps[0].lines == 2;
@@ -177,8 +179,13 @@ std::vector<Case> LoneSweeps() {
       {"CosineOne", Cosine({3, 13}, {1}, {1, false, 1.5, 0.75})},
       {"SineTwo", Cosine({3, 48}, {1}, {2, true})},
       {"CosineThreeOfAPrime", Cosine({3, 37}, {1}, {3, false, 1.5}), Any, true},
-      {"SineThree", Cosine({3, 48}, {1}, {3, true}),
-       Sweeps([](const PassConfig& c) { return c.sweeps[0].target.woven; })},
+      {"SineThree", Cosine({3, 48}, {1}, {3, true}), gathers},
+      {"SineFour", Cosine({3, 48}, {1}, {4, true}), gathers},
+      {"ShortCosineTwo", Cosine({300, 8}, {1}, {2}),
+       Sweeps([](const PassConfig& c) {
+         return c.sweeps[0].target.gather.pairs == 4 &&
+                c.sweeps[0].threads == 1;
+       })},
       {"CosineFourColumns", Cosine({20, 9}, {0}, {4})},
       {"SummedResponse", With(Real(kToComplex, {70, 12}, {1}),
                               [](Transform& t) {
@@ -230,6 +237,10 @@ std::vector<Case> SlabPasses() {
   const auto padded = [](const Shape& shape, Parts parts) {
     return [=](Transform& t) { t.input = Dense(shape, parts); };
   };
+  const auto centered = [](Transform& t) {
+    for (Axis& axis : t.axes) axis.input_centered = axis.output_centered = true;
+    t.axes.back().output_centered = t.domain == Domain::kComplex;
+  };
   return {
       {"SmallPlanes", Real(kToComplex, {7, 9, 30}, {1, 2}),
        Slabs([](const SlabConfig& c) { return c.items() == 4; })},
@@ -262,6 +273,25 @@ std::vector<Case> SlabPasses() {
       {"RealThroughTheTarget", Real(kToComplex, {2, 240, 160}, {1, 2}),
        Slabs([](const SlabConfig& c) {
          return c.route == Route::kTarget && c.head_stages == 2;
+       })},
+      {"CenteredThroughTheTarget",
+       With(Real(kToComplex, {2, 240, 160}, {1, 2}), centered),
+       Slabs([](const SlabConfig& c) {
+         return c.route == Route::kTarget && c.target.shifts[1] == 120;
+       })},
+      {"CenteredOddInACluster", With(Complex({2, 63, 75}, {1, 2}), centered),
+       cluster},
+      {"OddRealSlabsInACluster", Real(kToComplex, {2, 105, 64}, {1, 2}),
+       Slabs([](const SlabConfig& c) {
+         return c.route == Route::kCluster && c.body.lanes % 2 == 1;
+       })},
+      {"RealHeadOfTwoAxes", Real(kToComplex, {3, 6, 96, 80}, {1, 2, 3}),
+       Slabs([](const SlabConfig& c) { return OrderOfSlabs(c).second > 2; })},
+      {"TransposingCluster",
+       With(Real(kToReal, {2, 72, 90}, {1, 2}),
+            [](Transform& t) { t.output.strides = {72 * 90, 1, 72}; }),
+       Slabs([](const SlabConfig& c) {
+         return c.route == Route::kCluster && c.order[0] == 1;
        })},
       {"FourAxes", Complex({2, 8, 10, 12, 18}, {1, 2, 3, 4}),
        Slabs([](const SlabConfig& c) {
@@ -370,12 +400,13 @@ TEST_P(FusedTest, AgreesWithTheInterpreter) {
   }
 }
 
-// A batch of small arrays, with its axes in any order, padded and cropped.
+// A batch of small arrays, with its axes in any order, padded, cropped and
+// centred.
 Transform RandomBox(std::mt19937& random) {
   const auto draw = [&](int64_t count) {
     return static_cast<int64_t>(random()) % count;
   };
-  constexpr int64_t kLengths[] = {4, 6, 10, 12, 14, 18, 20, 24, 36, 48, 60, 90};
+  constexpr int64_t kLengths[] = {4, 6, 10, 12, 15, 18, 20, 24, 36, 45, 60, 90};
   const int64_t axes = draw(3) == 0 ? 3 : 2;
   Shape shape = {1 + draw(3)};
   for (int64_t i = 0; i < axes; ++i) {
@@ -394,18 +425,27 @@ Transform RandomBox(std::mt19937& random) {
     if (!real && transform.domain != Domain::kComplex) {
       entries[dims.back()] = shape[dims.back()] / 2 + 1;
     }
-    for (const int dim : dims) {
-      if (draw(4) == 0) entries[dim] = 2 + draw(entries[dim] - 1);
+    for (Axis& axis : transform.axes) {
+      int64_t& extent = entries[axis.dim];
+      (is_input ? axis.input_centered : axis.output_centered) =
+          extent == axis.length && draw(4) == 0;
+      if (draw(4) == 0) extent = 2 + draw(extent - 1);
     }
-    (is_input ? transform.input : transform.output) =
-        Dense(entries, real ? kReal : Parts::kInterleaved);
+    const bool transposed = draw(4) == 0;
+    if (transposed) std::swap(entries[1], entries[2]);
+    Operand& operand = is_input ? transform.input : transform.output;
+    operand = Dense(entries, real ? kReal : Parts::kInterleaved);
+    if (transposed) {
+      std::swap(operand.shape[1], operand.shape[2]);
+      std::swap(operand.strides[1], operand.strides[2]);
+    }
   }
   return transform;
 }
 
 TEST(SlabTest, RandomShapesAgreeWithTheInterpreter) {
   int slab_passes = 0;
-  for (int seed = 0; seed < 10; ++seed) {
+  for (int seed = 0; seed < 16; ++seed) {
     std::mt19937 random(seed);
     const Transform transform = RandomBox(random);
     const internal::Program program =
@@ -424,7 +464,7 @@ TEST(SlabTest, RandomShapesAgreeWithTheInterpreter) {
     SCOPED_TRACE(std::to_string(seed) + ": " + (*kernels)->Explain());
     ExpectAgreement<float>(transform, program, **kernels);
   }
-  EXPECT_GE(slab_passes, 8);
+  EXPECT_GE(slab_passes, 10);
 }
 
 std::string NameOf(const ::testing::TestParamInfo<Case>& info) {

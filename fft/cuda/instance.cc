@@ -36,6 +36,8 @@ std::string Literal(Route value) { return Cast("Route", value); }
 
 std::string Literal(const Element& element);
 std::string Literal(const RunConfig& run);
+std::string Literal(const Strand& strand);
+std::string Literal(const Gather& gather);
 std::string Literal(const Digit& digit);
 std::string Literal(const Half& half);
 std::string Literal(const EndConfig& end);
@@ -66,12 +68,22 @@ std::string Literal(const RunConfig& run) {
   return Braced(low, slope, part, based, ends, negated);
 }
 
+std::string Literal(const Strand& strand) {
+  const auto& [base, slope, negated] = strand;
+  return Braced(base, slope, negated);
+}
+
+std::string Literal(const Gather& gather) {
+  const auto& [pairs, split, strands] = gather;
+  return pairs == 0 ? "{}" : Braced(pairs, split, absl::MakeConstSpan(strands));
+}
+
 std::string Literal(const PortConfig& port) {
-  const auto& [element, space, supply, stride, reach, across, paired, woven,
+  const auto& [element, space, supply, stride, reach, across, paired, gather,
                split, mirrored, framed, overhangs, edged, real_edges, conjugate,
                chirp, run_count, runs] = port;
   if (run_count == 0) return "{}";  // It holds nothing, whatever else it says.
-  return Braced(element, space, supply, stride, reach, across, paired, woven,
+  return Braced(element, space, supply, stride, reach, across, paired, gather,
                 split, mirrored, framed, overhangs, edged, real_edges,
                 conjugate, chirp, run_count,
                 absl::MakeConstSpan(runs, run_count));
@@ -126,19 +138,21 @@ std::string Literal(const Half& half) {
 }
 
 std::string Literal(const EndConfig& end) {
-  const auto& [element, space, paired, conjugate, bounded] = end;
-  return Braced(element, space, paired, conjugate, bounded);
+  const auto& [element, space, paired, conjugate, bounded, shifts] = end;
+  return Braced(element, space, paired, conjugate, bounded,
+                absl::MakeConstSpan(shifts));
 }
 
 std::string Literal(const SlabConfig& config) {
   const auto& [precision, domain, route, wide, scaled, threads, resident_blocks,
-               held, outer_loops, source, target, head, body, axes, item_axis,
-               halved, real_twiddles, column_threads, head_stages, stages,
-               digits] = config;
+               held, outer_loops, source, target, head, body, axes, order,
+               item_axis, halved, real_twiddles, column_threads, head_stages,
+               stages, digits] = config;
   return Braced(precision, domain, route, wide, scaled, threads,
                 resident_blocks, held, outer_loops, source, target, head, body,
-                axes, item_axis, halved, real_twiddles, column_threads,
-                head_stages, stages, absl::MakeConstSpan(digits, stages + 1));
+                axes, absl::MakeConstSpan(order), item_axis, halved,
+                real_twiddles, column_threads, head_stages, stages,
+                absl::MakeConstSpan(digits, stages + 1));
 }
 
 KernelSource InstanceOf(const SweepKernel& kernel) {

@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/types/span.h"
 #include "ndfft/fft/cuda/model/slab_demand.h"
 #include "ndfft/fft/cuda/model/tiling.h"
 
@@ -84,7 +85,7 @@ std::vector<Access> AccessesOf(const SlabConfig& config, bool in_head) {
   }
   if (remote) {
     Walk walk;
-    for (int axis = 0; axis < config.axes; ++axis) {
+    for (const int axis : absl::MakeSpan(config.order, config.axes)) {
       for (int d = config.stages; d >= first; --d) {
         if (config.digits[d].axis == axis) walk.Add(d, config.digits[d].live);
       }
@@ -98,7 +99,7 @@ std::vector<Access> AccessesOf(const SlabConfig& config, bool in_head) {
 Walk Nesting(const SlabConfig& config, bool in_head) {
   Walk nesting;
   if (in_head) nesting.Add(kLane, config.head.block_lanes);
-  for (int axis = 0; axis < config.axes; ++axis) {
+  for (const int axis : absl::MakeSpan(config.order, config.axes)) {
     for (int d = config.stages; d >= 0; --d) {
       const Digit& digit = config.digits[d];
       if (digit.axis == axis && (d < config.head_stages) == in_head) {

@@ -21,6 +21,10 @@ bool IsShift(const Run& run) {
   return slope == 1 && part == Part::kBoth && !negated;
 }
 
+int64_t LeastEntry(const Run& run) {
+  return std::min(run.EntryOf(run.low), run.EntryOf(run.high - 1));
+}
+
 // In elements, from one position to the next.
 int64_t PositionDistance(const Port& port) {
   const Runs& runs = port.placement.runs;
@@ -40,6 +44,21 @@ int64_t OrderedPositions(const Port& port) {
 
 bool IsOrdered(const Port& port, int64_t points) {
   return port.placement.step == 1 && OrderedPositions(port) >= points;
+}
+
+std::optional<Rotation> FindRotation(const Port& port, int64_t points) {
+  const auto& [memory, placement, gains] = port;
+  if (!IsUniform(placement) || !OnlyConjugates(gains)) return std::nullopt;
+  if (const int64_t entries = OrderedPositions(port); entries > 0) {
+    return Rotation{std::min(entries, points)};
+  }
+  if (placement.runs.size() != 2) return std::nullopt;
+  const int64_t shift = placement.runs[0].base;
+  const int64_t head = placement.runs[0].high;
+  const Runs rotated = {{0, head, shift},
+                        {points - shift, points, shift - points}};
+  if (placement.runs != rotated) return std::nullopt;
+  return Rotation{head + shift, shift};
 }
 
 bool KeepsPairs(const Port& port) {
@@ -67,6 +86,24 @@ std::optional<Weave> FindWeave(const Port& port) {
     return std::nullopt;
   }
   return weave;
+}
+
+std::optional<Shuffle> FindShuffle(const Port& port) {
+  const auto& [memory, placement, gains] = port;
+  const Runs& runs = placement.runs;
+  if (memory.element.parts != Parts::kReal || memory.stride != 1 ||
+      !IsUniform(placement) || gains != Gains{} || runs.size() != 2 ||
+      std::ranges::count(runs, Part::kBoth, &Run::part) > 0) {
+    return std::nullopt;
+  }
+  const auto [first, second] = std::ranges::minmax(runs, {}, LeastEntry);
+  const int64_t count = first.high - first.low;
+  const Shuffle shuffle = {first, second, count + second.high - second.low};
+  const bool dense = LeastEntry(first) == 0 &&
+                     std::abs(first.slope) == std::abs(second.slope) &&
+                     LeastEntry(second) == (shuffle.woven() ? 1 : count) &&
+                     EntryLimit(placement) == shuffle.entries;
+  return dense ? std::optional(shuffle) : std::nullopt;
 }
 
 bool IsUniform(const Placement& placement) {

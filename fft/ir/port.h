@@ -92,6 +92,14 @@ int64_t OrderedPositions(const Port& port);
 // conjugation.
 bool IsOrdered(const Port& port, int64_t points);
 
+// Position p is entry (p + shift) % length, if that is below `entries`.
+struct Rotation {
+  int64_t entries = 0;
+  int64_t shift = 0;
+};
+// Of a line of `points`, with no gain but a conjugation.
+std::optional<Rotation> FindRotation(const Port& port, int64_t points);
+
 // Whether points 2 j and 2 j + 1 are real entries 2 k and 2 k + 1 of a dense
 // line, or both not held.
 bool KeepsPairs(const Port& port);
@@ -105,6 +113,17 @@ struct Weave {
   int64_t pairs() const { return even.high - even.low; }
 };
 std::optional<Weave> FindWeave(const Port& port);
+
+// A dense line of reals that two runs of single parts make between them, with
+// no gain. They follow one another, or take turns.
+struct Shuffle {
+  Run first;  // It has entry 0.
+  Run second;
+  int64_t entries = 0;
+
+  bool woven() const { return first.slope % 2 == 0; }
+};
+std::optional<Shuffle> FindShuffle(const Port& port);
 
 // Whether all lines have their points in the same entries.
 bool IsUniform(const Placement& placement);

@@ -15,6 +15,7 @@
 #include "gtest/gtest.h"
 #include "ndfft/fft/cuda/kernel/pass.h"  // All of them, for clang-tidy to see.
 #include "ndfft/fft/cuda/kernel/seat.h"
+#include "ndfft/fft/cuda/kernel/slab_config.h"
 #include "ndfft/fft/cuda/kernel/twiddles.h"
 
 namespace ndfft::gpu {
@@ -50,6 +51,24 @@ TEST(LongRootTest, IsWithinTwoEpsilonsAtAnyLength) {
   }
   EXPECT_LE(WorstRootError<float>((Int64{1} << 33) - 9), 2);
   EXPECT_LE(WorstRootError<double>((Int64{1} << 33) - 9), 2);
+}
+
+TEST(SlabOrderTest, PutsEverySlabBesideItsImage) {
+  for (int first = 1; first <= 9; ++first) {
+    for (const int second : {1, 2, 4, 6}) {
+      const SlabOrder order = {first, second};
+      std::vector<int> visits(static_cast<size_t>(first) * second);
+      for (int lane = 0; lane < first * second; ++lane) {
+        const int slab = order.SlabOf(lane);
+        const int image = (first - slab % first) % first +
+                          (second - slab / first) % second * first;
+        ++visits.at(slab);
+        EXPECT_EQ(image, order.SlabOf(lane ^ order.HasNeighbouringImage(lane)));
+        EXPECT_TRUE(second > 1 || SlabOrder::LaneAlong(slab, first) == lane);
+      }
+      EXPECT_THAT(visits, ::testing::Each(1)) << first << " x " << second;
+    }
+  }
 }
 
 TEST(SeatTest, ThreadsShareEachPointOfEachLineOnce) {

@@ -275,10 +275,10 @@ class Target {
     }
   }
 
-  // The parts of `z` are real points j and n - 1 - j.
-  NDFFT_INLINE void StoreWoven(int j, const Complex<Real>& z) const {
-    constexpr bool kNegatesOdd = kPort.runs[1].negated;
-    WriteTwo<kSpace>(AsPairs(real_) + j, kNegatesOdd ? Conj(z) : z);
+  // Stores entries 2 j and 2 j + 1, given the line's points in shared memory.
+  NDFFT_INLINE void Gather(int j, const Real* reals) const {
+    WriteTwo<kSpace>(AsPairs(real_) + j,
+                     Complex<Real>{Fetch<0>(j, reals), Fetch<1>(j, reals)});
   }
 
  private:
@@ -289,6 +289,20 @@ class Target {
 
   static NDFFT_INLINE Pair<Stored>* AsPairs(Stored* address) {
     return reinterpret_cast<Pair<Stored>*>(address);
+  }
+
+  // Entry 2 j + kParity.
+  template <int kParity>
+  static NDFFT_INLINE Real Fetch(int j, const Real* reals) {
+    constexpr int kSplit = kPort.gather.split;
+    constexpr Strand kFirst = kPort.gather.strands[0];
+    constexpr Strand kSecond = kPort.gather.strands[1];
+    const int i = kSplit == 0 ? j : 2 * j + kParity;
+    const bool second = kSplit == 0 ? kParity == 1 : i >= kSplit;
+    const Real x =
+        Read<Space::kShared>(reals + (second ? kSecond.base + kSecond.slope * i
+                                             : kFirst.base + kFirst.slope * i));
+    return (second ? kSecond.negated : kFirst.negated) ? -x : x;
   }
 
   NDFFT_INLINE void SetEntry(const Place& place, Complex<Real> z) const {

@@ -41,6 +41,24 @@ struct RunConfig {
   bool negated = false;
 };
 
+// Reals of a line that lie base + slope * i on, if a complex point is two.
+struct Strand {
+  int base = 0;
+  int slope = 0;
+  bool negated = false;
+};
+
+// A store whose points make a dense line of reals in another order. Stored
+// point by point, each sector would be written several times, so the threads
+// fetch pairs of entries from the points in shared memory.
+struct Gather {
+  int pairs = 0;  // Of entries. None if the port does not gather.
+  // Entry e is real e of the first strand, and from here on of the second. If
+  // this is 0, the strands take turns, and it is real e / 2 of one.
+  int split = 0;
+  Strand strands[2] = {};
+};
+
 // A flag that is off removes the code of that feature.
 struct PortConfig {
   static constexpr int kEveryPoint = -1;
@@ -53,8 +71,7 @@ struct PortConfig {
   // Neighbouring threads take neighbouring lines, not neighbouring points.
   bool across = false;
   bool paired = false;  // Two real points make one aligned access.
-  // Or they are a Weave, so that points j and n - 1 - j make one.
-  bool woven = false;
+  Gather gather = {};
   bool split = false;
   bool mirrored = false;
   bool framed = false;

@@ -22,6 +22,14 @@ constexpr Seat SeatOf(unsigned thread, unsigned lines, unsigned threads,
           thread < lines * threads};
 }
 
+// The threads that store a line together, if `threads` have transformed it.
+constexpr int GatheringThreads(int threads, int block_threads) {
+  constexpr int kPairsPerSector = 4;
+  return threads < kPairsPerSector && block_threads >= kPairsPerSector
+             ? kPairsPerSector
+             : threads;
+}
+
 // Calls body(turn, i) for each i = rank + turn * kThreads below kCount.
 template <int kCount, int kThreads>
 NDFFT_INLINE void Share(const Seat& seat, const auto& body) {

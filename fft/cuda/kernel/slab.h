@@ -25,9 +25,12 @@ NDFFT_INLINE void RunInCluster(const SlabJob& job) {
     head.Run(Nothing(), [] { ClusterArrive(); });
     ClusterWait();
   } else {
-    constexpr unsigned kBytes = kConfig.head.lanes * kConfig.body.block_lanes *
-                                Element{kConfig.precision}.bytes();
-    if (ThreadIndex() == 0) ExpectMail(kBytes);
+    constexpr Half kBody = kConfig.body;
+    constexpr int kSlabBytes =
+        kConfig.head.lanes * Element{kConfig.precision}.bytes();
+    const int rest = kBody.lanes - job.part * kBody.block_lanes;
+    const int slabs = rest < kBody.block_lanes ? rest : kBody.block_lanes;
+    if (ThreadIndex() == 0) ExpectMail(slabs * kSlabBytes);
     ClusterArrive();
     head.Run([] { ClusterWait(); }, Nothing());
     AwaitMail();

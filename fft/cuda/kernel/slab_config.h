@@ -67,6 +67,8 @@ struct EndConfig {
   bool paired = false;  // Two real points make one aligned access.
   bool conjugate = false;
   int bounded = 0;  // A bit for each axis that has points without an entry.
+  // On each axis, position p is entry p + shift, around the end.
+  int shifts[kMostAxes] = {};
 
   bool operator==(const EndConfig&) const = default;
 };
@@ -103,8 +105,10 @@ struct SlabConfig {
   EndConfig target = {};
   Half head = {};
   Half body = {};
-  // Axes are numbered from the fastest in memory. One runs over a tile's items.
+  // Axes are numbered from the fastest of the bins in memory. One runs over a
+  // tile's items.
   int axes = 1;
+  int order[kMostAxes] = {};  // The axes from the fastest of the samples.
   int item_axis = 0;
   int halved = -1;
   int real_twiddles = 0;   // Where the halved axis's roots start in the table.
@@ -122,6 +126,14 @@ struct SlabConfig {
   // A slab starts on a cache line of the ring.
   constexpr int ring_pitch() const { return (head.lanes + 15) / 16 * 16; }
 
+  // The target, while it holds slabs.
+  constexpr EndConfig parking() const {
+    EndConfig end = target;
+    end.space = Space::kRing;
+    end.conjugate = false;
+    return end;
+  }
+
   // The product of the radices of `axis` in the stages before `end`.
   constexpr int Points(int axis, int end = kMostDigits) const {
     int points = 1;
@@ -137,7 +149,8 @@ struct SlabConfig {
     const bool by_bin = stage + 1 == stages && !real();
     Walk walk;
     if (in_head) walk.Add(kLane, head.block_lanes);
-    for (int axis = 0; axis < axes; ++axis) {
+    for (int rank = 0; rank < axes; ++rank) {
+      const int axis = by_bin ? rank : order[rank];
       for (int i = 0; i <= stages; ++i) {
         const int d = by_bin ? i : stages - i;
         if (digits[d].axis == axis && d != stage &&
@@ -175,16 +188,44 @@ struct SlabConfig {
   }
 };
 
-// Real slabs take the lanes in the order 0, n / 2, 1, n - 1, 2, n - 2 and so
-// on: the first two are their own mirror images, and the others each other's.
-constexpr int SlabOfLane(int lane, int slabs) {
-  if (lane % 2 == 0) return lane / 2;
-  return lane == 1 ? slabs / 2 : slabs - lane / 2;
-}
+// The slabs of a real tile take the lanes so that mirror images are neighbours.
+// On one axis the order is 1, n - 1, 2, n - 2 and so on, and then 0 and n / 2,
+// which are their own images. A head may also reach into a second axis.
+struct SlabOrder {
+  int first = 1;   // The slabs along the head's first axis...
+  int second = 1;  // ...and along the next: 1, or an even number.
 
-constexpr int LaneOfSlab(int slab, int slabs) {
-  if (2 * slab == slabs) return 1;
-  return 2 * slab < slabs ? 2 * slab : 2 * (slabs - slab) + 1;
+  // How many of n slabs on one axis have another for their image.
+  static constexpr int Paired(int n) { return (n - 1) / 2 * 2; }
+
+  static constexpr int SlabAlong(int lane, int n) {
+    if (lane >= Paired(n)) return lane == Paired(n) ? 0 : n / 2;
+    return lane % 2 == 0 ? lane / 2 + 1 : n - 1 - lane / 2;
+  }
+
+  static constexpr int LaneAlong(int slab, int n) {
+    if (2 * slab % n == 0) return Paired(n) + (slab == 0 ? 0 : 1);
+    return 2 * slab < n ? 2 * slab - 2 : 2 * (n - slab) - 1;
+  }
+
+  constexpr int SlabOf(int lane) const {
+    if (lane >= Paired(first) * second) {
+      return SlabAlong(lane / second, first) +
+             first * SlabAlong(lane % second, second);
+    }
+    const int along = lane / 2 % second;
+    return SlabAlong(lane / 2 / second * 2 + lane % 2, first) +
+           first * (lane % 2 == 0 ? along : (second - along) % second);
+  }
+
+  constexpr bool HasNeighbouringImage(int lane) const {
+    return lane < Paired(first) * second || lane % second < Paired(second);
+  }
+};
+
+constexpr SlabOrder OrderOfSlabs(const SlabConfig& config) {
+  const int first = config.Points(config.digits[0].axis, config.head_stages);
+  return {first, config.body.lanes / first};
 }
 
 }  // namespace ndfft::gpu

@@ -68,12 +68,15 @@ class Cursor {
       imag = kIsSource ? outer.source_imag : outer.target_imag;
     }
     if constexpr (kPacked) point_.at[kHalved] *= 2;
-    NDFFT_UNROLL
-    for (int a = 0; a < kConfig.axes; ++a) {
-      if (a == kItemAxis) continue;
-      real += point_.at[a] * Stride(a);
-      imag += point_.at[a] * static_cast<Index>(end_.imag_strides[a]);
-    }
+    Unroll<kConfig.axes>([&](auto a) NDFFT_INLINE_LAMBDA {
+      if (a == kItemAxis) return;
+      const int entry = entries_.at[a] = EntryOf<a.value>(point_.at[a]);
+      real += entry * Stride(a);
+      imag += entry * static_cast<Index>(end_.imag_strides[a]);
+      constexpr bool kFixedBound =
+          (kBounded >> a.value & 1) != 0 && a.value != kAxis;
+      if constexpr (kFixedBound) exists_ &= entry < end_.entries[a];
+    });
     const Pointers& at = job.pointers;
     real_ = AsStored(kIsSource ? at.source : at.target) + Int64{real} * kWidth;
     imag_ = AsStored(kIsSource ? at.source_imag : at.target_imag) + imag;
@@ -81,25 +84,25 @@ class Cursor {
 
   NDFFT_INLINE Value Load(int step) const {
     Value z = {0, 0};
-    if (!Holds(step, 0)) return z;
+    if (!HoldsFirst(step)) return z;
     if constexpr (kOneAccess) {
       z = Cast<Real>(
           ReadTwo<kSpace>(reinterpret_cast<Pair<Stored>*>(First(step))));
     } else {
       z.re = ReadOne<kSpace>(First(step));
-      if (!kPacked || Holds(step, 1)) z.im = ReadOne<kSpace>(Second(step));
+      if (HoldsSecond(step)) z.im = ReadOne<kSpace>(Second(step));
     }
     return kConjugate ? Conj(z) : z;
   }
 
   NDFFT_INLINE void Store(int step, Value z) const {
-    if (!Holds(step, 0)) return;
+    if (!HoldsFirst(step)) return;
     if constexpr (kConjugate) z = Conj(z);
     if constexpr (kOneAccess) {
       WriteTwo<kSpace>(reinterpret_cast<Pair<Stored>*>(First(step)), z);
     } else {
       WriteOne<kSpace>(First(step), z.re);
-      if (!kPacked || Holds(step, 1)) WriteOne<kSpace>(Second(step), z.im);
+      if (HoldsSecond(step)) WriteOne<kSpace>(Second(step), z.im);
     }
   }
 
@@ -127,30 +130,52 @@ class Cursor {
     return static_cast<Index>(end_.strides[axis]);
   }
 
-  NDFFT_INLINE bool Holds(int step, int second) const {
-    bool holds = exists_;
-    NDFFT_UNROLL
-    for (int a = 0; a < kConfig.axes; ++a) {
-      if ((kBounded >> a & 1) == 0) continue;
-      const int further =
-          (a == kAxis ? step * kEntries : 0) + (a == kHalved ? second : 0);
-      holds &= point_.at[a] < end_.entries[a] - further;
-    }
-    return holds;
+  template <int kAlong>
+  static NDFFT_INLINE int EntryOf(int position) {
+    constexpr int kShift = kEnd.shifts[kAlong];
+    constexpr int kLength =
+        kConfig.Points(kAlong) * (kPacked && kAlong == kHalved ? 2 : 1);
+    const bool wraps = kShift != 0 && position >= kLength - kShift;
+    return position + (wraps ? kShift - kLength : kShift);
+  }
+
+  // How many entries lie between the first point and a later one.
+  NDFFT_INLINE int Distance(int step) const {
+    if constexpr (kEnd.shifts[kAxis] == 0) return step * kEntries;
+    return EntryOf<kAxis>(point_.at[kAxis] + step * kEntries) -
+           entries_.at[kAxis];
+  }
+
+  // Whether a point has an entry on `axis`, `further` on from its first.
+  NDFFT_INLINE bool IsWithin(int axis, int step, int further) const {
+    if ((kBounded >> axis & 1) == 0) return true;
+    if (axis == kAxis) further += Distance(step);
+    return entries_.at[axis] < end_.entries[axis] - further;
+  }
+
+  NDFFT_INLINE bool HoldsFirst(int step) const {
+    return exists_ & IsWithin(kAxis, step, 0);
+  }
+
+  NDFFT_INLINE bool HoldsSecond(int step) const {
+    if constexpr (kPacked) return IsWithin(kHalved, step, 1);
+    return true;
   }
 
   // The two parts of a point.
   NDFFT_INLINE Stored* First(int step) const {
-    return real_ + Int64{Stride(kAxis)} * (step * kEntries * kWidth);
+    return real_ + Int64{Stride(kAxis)} * (Distance(step) * kWidth);
   }
 
   NDFFT_INLINE Stored* Second(int step) const {
     if constexpr (kPacked) return First(step) + Stride(kHalved);
-    return imag_ + Int64{static_cast<Index>(end_.imag_strides[kAxis])} * step;
+    return imag_ +
+           Int64{static_cast<Index>(end_.imag_strides[kAxis])} * Distance(step);
   }
 
   const EndArguments& end_;
   Point point_;
+  Point entries_;  // Of the first point.
   Stored* real_;
   Stored* imag_;
   bool exists_ = true;

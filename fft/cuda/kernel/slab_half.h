@@ -109,11 +109,11 @@ class HalfRunner {
           kBins ? spot.Bin() : spot.Sample(),
           internal::Constant<kBins ? kDigit.bin : kDigit.sample>(), x);
     } else if constexpr (kAtCut && kRoute == Route::kTarget) {
-      constexpr EndConfig kPlain = {kConfig.target.element, Space::kRing};
       constexpr int kStep =
           kInHead ? kDigit.bin
                   : kDigit.sample * kConfig.Points(kDigit.axis, kCut);
-      const Cursor<kConfig, kPlain, false, kDigit.axis> at(job_, spot.Parked());
+      const Cursor<kConfig, kConfig.parking(), false, kDigit.axis> at(
+          job_, spot.Parked());
       NDFFT_UNROLL
       for (int r = 0; r < kCount; ++r) {
         if constexpr (kLoad) x[r] = at.Load(r * kStep);
@@ -168,7 +168,7 @@ class HalfRunner {
   template <bool kLoad>
   static NDFFT_INLINE void MoveInCluster(int slab, int point, Value& z) {
     constexpr Half kBody = kConfig.body;
-    const int lane = kReal ? LaneOfSlab(slab, kBody.lanes) : slab;
+    const int lane = kReal ? SlabOrder::LaneAlong(slab, kBody.lanes) : slab;
     const unsigned block = lane / kBody.block_lanes;
     const int index = lane % kBody.block_lanes * kBody.shared + point;
     if constexpr (kLoad) {

@@ -127,7 +127,9 @@ class Spot {
   // The offset in shared memory of `bin`, which lies in the slab that is the
   // mirror image of this one.
   NDFFT_INLINE int SharedInMirror(const Point& bin) const {
-    int offset = (digits_[kLane] ^ (lane_ < 2 ? 0 : 1)) * kLaneStride;
+    constexpr SlabOrder kOrder = OrderOfSlabs(kConfig);
+    const bool beside = kOrder.HasNeighbouringImage(lane_);
+    int offset = (digits_[kLane] ^ (beside ? 1 : 0)) * kLaneStride;
     Unroll<kConfig.axes>([&](auto a) NDFFT_INLINE_LAMBDA {
       offset += SharedAlong<a.value>(bin.at[a]);
     });
@@ -152,7 +154,8 @@ class Spot {
 
   NDFFT_INLINE int Slab() const {
     constexpr bool kReal = kConfig.real();
-    return kReal ? SlabOfLane(lane_, kLanes) : lane_;
+    constexpr SlabOrder kOrder = OrderOfSlabs(kConfig);
+    return kReal ? kOrder.SlabOf(lane_) : lane_;
   }
 
   // Fills in the other half's digits.

@@ -43,10 +43,13 @@ class SweepRunner {
       dft_.template Run<kJoint + 1, kLast, true>();
     }
     before_store();
-    if constexpr (kReal && !kSweep.filtered) {
+    constexpr bool kToHalf = kReal && !kSweep.filtered;
+    if constexpr (kSweep.target.gather.pairs > 0) {
+      if constexpr (kToHalf) UnpackInPlace();
+      if constexpr (!kToHalf) SendWeighted();
+      Gather();
+    } else if constexpr (kToHalf) {
       StoreHalfSpectrum();
-    } else if constexpr (kSweep.target.woven) {
-      StoreWoven();
     } else {
       Store();
     }
@@ -269,24 +272,52 @@ class SweepRunner {
     });
   }
 
-  // Neighbouring entries come from the two ends of the line. Stored from there,
-  // each sector would be written four times.
-  NDFFT_INLINE void StoreWoven() {
-    SendNatural<kLast, true>();
+  // A store that gathers: the finished points wait in natural order.
+
+  NDFFT_INLINE auto TargetWeights(const Seat& seat) const {
+    return Multiplier<kSweep.target_weights>(job_.sweep.target_weights,
+                                             LineAt(seat).offsets);
+  }
+
+  NDFFT_INLINE void UnpackInPlace() {
     const Seat seat = Dft::template MySeat<false>();
-    const auto* points = reinterpret_cast<const Real*>(NaturalRow(seat));
-    Value pairs[(kPoints + kThreads - 1) / kThreads];
-    Share<kPoints, kThreads>(seat, [&](int turn, int j) NDFFT_INLINE_LAMBDA {
-      pairs[turn] = {Read<Space::kShared>(points + j),
-                     Read<Space::kShared>(points + (2 * kPoints - 1 - j))};
+    const auto weigh = TargetWeights(seat);
+    Pair<Real>* row = NaturalRow(seat);
+    Share<kPairs, kThreads>(seat, [&](int, int k) NDFFT_INLINE_LAMBDA {
+      Value low;
+      Value high;
+      ReadBins(row, k, low, high);
+      WriteTwo<Space::kShared>(row + k, weigh(k, Scale(low)));
+      WriteTwo<Space::kShared>(row + (kPoints - k),
+                               weigh(kPoints - k, Scale(high)));
     });
-    AwaitReaders<kSweep.target.space>();
-    const Line<Index> line = LineAt(seat);
-    if (!line.exists) return;
-    const To target(job_.sweep.target, job_.pointers, line.offsets);
-    Share<kPoints, kThreads>(seat, [&](int turn, int j) NDFFT_INLINE_LAMBDA {
-      target.StoreWoven(j, Scale(pairs[turn]));
-    });
+    Barrier();
+  }
+
+  NDFFT_INLINE void SendWeighted() {
+    const auto weigh = TargetWeights(Dft::template SeatIn<kLast>());
+    dft_.template ForPoints<kLast>(
+        [&](int p, Value& x) NDFFT_INLINE_LAMBDA { x = weigh(p, Scale(x)); });
+    SendNatural<kLast, true>();
+  }
+
+  // If a line has too few threads to fill a sector, they help one another.
+  NDFFT_INLINE void Gather() const {
+    constexpr int kWidth = GatheringThreads(kThreads, kPass.threads);
+    constexpr int kAtOnce = kPass.threads / kWidth;
+    constexpr int kLines = kSweep.lines;
+    NDFFT_UNROLL
+    for (int first = 0; first < kLines; first += kAtOnce) {
+      Seat seat = SeatOf(ThreadIndex(), kAtOnce, kWidth, /*across=*/false);
+      seat.line += first;
+      const Line<Index> line = LineAt(seat);
+      seat.taken &= seat.line < kLines && line.exists;
+      const To target(job_.sweep.target, job_.pointers, line.offsets);
+      Share<kSweep.target.gather.pairs, kWidth>(
+          seat, [&](int, int j) NDFFT_INLINE_LAMBDA {
+            target.Gather(j, reinterpret_cast<const Real*>(NaturalRow(seat)));
+          });
+    }
   }
 
   const Job& job_;

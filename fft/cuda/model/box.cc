@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <numeric>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "ndfft/fft/cuda/model/tiling.h"
@@ -17,6 +18,7 @@ using internal::Loop;
 using internal::Memory;
 using internal::Pass;
 using internal::Port;
+using internal::Rotation;
 using internal::Slot;
 using internal::Strides;
 using internal::Sweep;
@@ -24,37 +26,42 @@ using internal::Sweep;
 struct Axis {
   int points = 1;
   bool halved = false;
-  int64_t inputs = 1;
-  int64_t outputs = 1;
+  Rotation input = {.entries = 1};
+  Rotation output = {.entries = 1};
   Strides strides = {};
 };
 
-// How many leading points are the first entries, or 0 if the port does more.
-int64_t PlainEntries(const Port& port, int64_t points, bool real) {
+// It has no entries if the port does more than rotate, pad and crop.
+Rotation RotationOf(const Port& port, int64_t points, bool real) {
   const Parts parts = port.memory.element.parts;
+  const Rotation rotation = FindRotation(port, points).value_or(Rotation{});
   const bool plain =
-      port.placement.step == 1 && parts != Parts::kPower &&
-      (parts == Parts::kReal) == real &&
+      parts != Parts::kPower && (parts == Parts::kReal) == real &&
+      !(real && rotation.shift % 2 != 0) &&
       !(port.gains.conjugate && (real || port.memory.slot == Slot::kCell));
-  return plain ? std::min(points, OrderedPositions(port)) : 0;
+  return plain ? rotation : Rotation{};
 }
 
-int64_t Inputs(const Sweep& sweep) {
-  return PlainEntries(sweep.source, sweep.source_points(), sweep.real_source());
+Rotation InputOf(const Sweep& sweep) {
+  return RotationOf(sweep.source, sweep.source_points(), sweep.real_source());
 }
 
-int64_t Outputs(const Sweep& sweep) {
-  return PlainEntries(sweep.target, sweep.target_points(), sweep.real_target());
+Rotation OutputOf(const Sweep& sweep) {
+  return RotationOf(sweep.target, sweep.target_points(), sweep.real_target());
 }
 
-// Unlike a plain sweep, it may pad and crop, and have planar ends.
+// Unlike a plain sweep, it may rotate, pad and crop, and have planar ends.
 bool FitsABox(const Sweep& sweep) {
   const auto& [domain, length, source, source_weights, filter, twiddle_length,
                scale, target_weights, target, inner] = sweep;
+  const Rotation input = InputOf(sweep);
+  const Rotation output = OutputOf(sweep);
   return !source_weights && !filter && twiddle_length == 0 && !target_weights &&
-         ComplexPoints(sweep) > 1 && Inputs(sweep) > 1 && Outputs(sweep) > 1 &&
-         !(sweep.real_source() && source.memory.slot == Slot::kCell) &&
-         !(sweep.real_target() && target.memory.slot == Slot::kCell);
+         ComplexPoints(sweep) > 1 && input.entries > 1 && output.entries > 1 &&
+         !(sweep.real_source() &&
+           (source.memory.slot == Slot::kCell || output.shift != 0)) &&
+         !(sweep.real_target() &&
+           (target.memory.slot == Slot::kCell || input.shift != 0));
 }
 
 // The strides of the axis that has `stride` in the cell at one end of `sweep`.
@@ -90,8 +97,8 @@ Axis AxisOf(const Pass& pass, int s) {
   }
   return {.points = ComplexPoints(sweep),
           .halved = sweep.domain != Domain::kComplex,
-          .inputs = Inputs(sweep),
-          .outputs = Outputs(sweep),
+          .input = InputOf(sweep),
+          .output = OutputOf(sweep),
           .strides = {.source = first.source,
                       .source_imag = first.source_imag,
                       .target = last.target,
@@ -101,7 +108,7 @@ Axis AxisOf(const Pass& pass, int s) {
 // The last digit of a split axis looks plain, but brings more lines with it.
 bool HasOnlyTheseLines(const Pass& pass, const std::vector<Axis>& axes) {
   int64_t lines = 1;
-  for (size_t s = 1; s < axes.size(); ++s) lines *= axes[s].inputs;
+  for (size_t s = 1; s < axes.size(); ++s) lines *= axes[s].input.entries;
   return internal::Count(pass.sweeps[0].inner) == lines;
 }
 
@@ -122,10 +129,12 @@ void AddAxis(const Axis& axis, Box& box) {
   if (axis.halved) box.halved = a;
   box.source.axes.strides[a] = axis.strides.source;
   box.source.axes.imag_strides[a] = axis.strides.source_imag;
-  box.source.axes.entries[a] = static_cast<int>(axis.inputs);
+  box.source.axes.entries[a] = static_cast<int>(axis.input.entries);
+  box.source.shifts[a] = static_cast<int>(axis.input.shift);
   box.target.axes.strides[a] = axis.strides.target;
   box.target.axes.imag_strides[a] = axis.strides.target_imag;
-  box.target.axes.entries[a] = static_cast<int>(axis.outputs);
+  box.target.axes.entries[a] = static_cast<int>(axis.output.entries);
+  box.target.shifts[a] = static_cast<int>(axis.output.shift);
 }
 
 // Only views whose rows coincide can be the same memory.
@@ -136,6 +145,26 @@ bool MayAlias(const Memory& source, const Memory& target, const Axis& slowest) {
   return shared && (source.slot == Slot::kScratch || slowest.halved ||
                     slowest.strides.source * source.element.bytes() ==
                         slowest.strides.target * target.element.bytes());
+}
+
+// Whether the items are the fastest dimension at both ends, or at neither.
+bool EndsAgreeOnItems(const Box& box) {
+  const auto leads = [&](const BoxEnd& end) {
+    return std::ranges::all_of(box.order, [&](int axis) {
+      return std::abs(end.axes.strides[box.item_axis]) <=
+             std::abs(end.axes.strides[axis]);
+    });
+  };
+  return !box.interleaved() || (leads(box.source) && leads(box.target));
+}
+
+void OrderSamples(Box& box) {
+  for (int axis = 0; axis < box.axes(); ++axis) box.order.push_back(axis);
+  const Int64* strides = box.samples().axes.strides;
+  internal::SortBy(box.order, [&](int axis) {
+    const bool last = axis == box.item_axis && !box.interleaved();
+    return std::pair(last, std::abs(strides[axis]));
+  });
 }
 
 }  // namespace
@@ -158,26 +187,21 @@ std::optional<Box> AsBox(const Pass& pass) {
       std::ranges::count(axes, true, &Axis::halved) > 1) {
     return std::nullopt;
   }
-  internal::SortBy(
-      axes, [](const Axis& axis) { return std::abs(axis.strides.target); });
+  internal::SortBy(axes, [&](const Axis& axis) {
+    return std::abs(box.backwards() ? axis.strides.source
+                                    : axis.strides.target);
+  });
   const Port& source = pass.sweeps.front().source;
   const Port& target = pass.sweeps.back().target;
   box.source = EndOf(source, box.outer, &Strides::source);
   box.target = EndOf(target, box.outer, &Strides::target);
   box.may_alias = MayAlias(source.memory, target.memory, axes.back());
 
-  const bool interleave = ItemsInterleave(pass);
-  box.item_axis = interleave ? 0 : static_cast<int>(axes.size());
+  box.item_axis = ItemsInterleave(pass) ? 0 : static_cast<int>(axes.size());
   axes.insert(axes.begin() + box.item_axis, {.strides = box.outer[0].strides});
   for (const Axis& axis : axes) AddAxis(axis, box);
-  const auto in_order = [&](int64_t Strides::* role) {
-    return std::ranges::is_sorted(
-        axes.begin(), axes.end() - (interleave ? 0 : 1), {},
-        [&](const Axis& axis) { return std::abs(axis.strides.*role); });
-  };
-  if (!in_order(&Strides::source) || !in_order(&Strides::target)) {
-    return std::nullopt;
-  }
+  OrderSamples(box);
+  if (!EndsAgreeOnItems(box)) return std::nullopt;
   return box;
 }
 

@@ -3,6 +3,7 @@
 #ifndef NDFFT_FFT_CUDA_MODEL_BOX_H_
 #define NDFFT_FFT_CUDA_MODEL_BOX_H_
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 
@@ -12,12 +13,13 @@
 
 namespace ndfft::gpu {
 
-// The source or the target. Its entries are the first points of each axis.
+// The source or the target.
 struct BoxEnd {
   Element element = {};
   bool conjugate = false;
   int64_t alignment = 1;  // In bytes, of each item.
   EndArguments axes = {};
+  int shifts[kMostAxes] = {};  // As in EndConfig.
 };
 
 // Axes are numbered as in SlabConfig.
@@ -27,6 +29,7 @@ struct Box {
   double scale = 1;
   // The complex points of each axis, and 1 for the items'.
   absl::InlinedVector<int, kMostAxes> points = {};
+  absl::InlinedVector<int, kMostAxes> order = {};
   int item_axis = 0;
   int halved = -1;
   BoxEnd source = {};
@@ -35,6 +38,8 @@ struct Box {
   bool may_alias = true;       // Whether the target may be the source.
 
   int axes() const { return static_cast<int>(points.size()); }
+  bool interleaved() const { return item_axis == 0; }
+  bool transposes() const { return !std::ranges::is_sorted(order); }
   bool backwards() const { return domain == Domain::kComplexToReal; }
   const BoxEnd& samples() const { return backwards() ? target : source; }
   const BoxEnd& bins() const { return backwards() ? source : target; }
@@ -45,8 +50,7 @@ inline double ScaleOf(const Box& box) {
   return box.domain == Domain::kRealToComplex ? box.scale / 2 : box.scale;
 }
 
-// Nothing unless the pass transforms several whole axes, between plain ports
-// whose axes lie in the same order.
+// Nothing unless the pass transforms several whole axes between plain ports.
 std::optional<Box> AsBox(const internal::Pass& pass);
 
 }  // namespace ndfft::gpu

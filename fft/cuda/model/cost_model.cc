@@ -40,6 +40,7 @@ struct Prices {
   // as much as this many bytes, and more if no neighbouring block reads on.
   double row_bytes;
   double lone_row_bytes;
+  double torn_row_bytes;
 
   // Surcharges on a block's time.
   double chain_surcharge;
@@ -63,6 +64,7 @@ constexpr Prices kSweepPrices = {.l2_bytes = 32,
                                  .partial_store_requests = 1.25,
                                  .row_bytes = 15,
                                  .lone_row_bytes = 21,
+                                 .torn_row_bytes = 0,
                                  .chain_surcharge = 0.28,
                                  .ring_surcharge = 0,
                                  .spill_surcharge = 0.4,
@@ -83,6 +85,7 @@ constexpr Prices kSlabPrices = {.l2_bytes = 26.5,
                                 .partial_store_requests = 1.07,
                                 .row_bytes = 17.3,
                                 .lone_row_bytes = 24.1,
+                                .torn_row_bytes = 128,
                                 .chain_surcharge = 0.0859,
                                 .ring_surcharge = 0.203,
                                 .spill_surcharge = 0.203,
@@ -159,6 +162,7 @@ double BlockCycles(const Demand& demand, const Company& company,
   const double memory_bytes = demand.memory_bytes +
                               demand.rows * prices.row_bytes +
                               demand.lone_rows * prices.lone_row_bytes +
+                              demand.torn_rows * prices.torn_row_bytes +
                               (company.evicted ? demand.cut_bytes : 0);
   const double requests =
       demand.requests + demand.partial_stores * prices.partial_store_requests;

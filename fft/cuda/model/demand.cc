@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "ndfft/fft/cuda/kernel/config.h"
+#include "ndfft/fft/cuda/kernel/seat.h"
 #include "ndfft/fft/cuda/model/port_class.h"
 #include "ndfft/fft/ir/explain.h"
 #include "ndfft/fft/math/butterfly.h"
@@ -23,6 +24,9 @@ constexpr int kIndexRegisters = 22;
 
 // How many neighbouring threads reach neighbouring entries.
 int64_t ThreadsInARow(const TiledPort& port, const SweepShape& shape) {
+  if (port.config.gather.pairs > 0) {
+    return GatheringThreads(shape.threads, shape.threads * shape.lines);
+  }
   if (!port.config.across) return shape.threads;
   if (shape.lines == port.run && port.seamless) return kWarp;
   return std::min<int64_t>(shape.lines, port.run);
@@ -31,8 +35,8 @@ int64_t ThreadsInARow(const TiledPort& port, const SweepShape& shape) {
 void AddPort(const TiledPort& port, double line_bytes, bool stores,
              const SweepShape& shape, int point_bytes, Demand& demand) {
   const PortConfig& config = port.config;
-  const int width =
-      config.element.bytes() * (config.paired || config.woven ? 2 : 1);
+  const int width = config.element.bytes() *
+                    (config.paired || config.gather.pairs > 0 ? 2 : 1);
   const double accesses = line_bytes * shape.lines / width;
   demand.instructions += accesses * PortInstructions(config) / kWarp;
   if (config.chirp) demand.wavefronts += accesses * point_bytes / kLineBytes;
@@ -129,8 +133,8 @@ void Demand::Add(const Demand& other, double weight) {
        {&Demand::instructions, &Demand::thread_instructions,
         &Demand::wavefronts, &Demand::requests, &Demand::l2_bytes,
         &Demand::memory_bytes, &Demand::rows, &Demand::lone_rows,
-        &Demand::partial_stores, &Demand::remote_bytes, &Demand::cut_bytes,
-        &Demand::barriers, &Demand::round_trips}) {
+        &Demand::torn_rows, &Demand::partial_stores, &Demand::remote_bytes,
+        &Demand::cut_bytes, &Demand::barriers, &Demand::round_trips}) {
     this->*work += weight * other.*work;
   }
   for (const auto room :
@@ -155,7 +159,8 @@ Demand DemandOf(const Sweep& sweep, const TiledSweep& tiled,
                           (sweep.twiddle_length != 0 ? 20 : 0));
   if (precision == Precision::kF64) operations *= fp64_ratio;
   const int exchanges =
-      dfts * (static_cast<int>(shape.radices.size()) - (real ? 0 : 1));
+      dfts * (static_cast<int>(shape.radices.size()) - (real ? 0 : 1)) +
+      (tiled.target.config.gather.pairs > 0 ? 1 : 0);
   const double tables = (real ? 0.5 : 0) + (sweep.filter ? 1 : 0);
   demand.instructions += shape.lines *
                          (operations + 2 * exchanges * points +

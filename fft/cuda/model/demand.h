@@ -16,8 +16,9 @@ struct Demand {
   double requests = 0;             // To L2, each within one cache line.
   double l2_bytes = 0;             // In whole sectors.
   double memory_bytes = 0;
-  double rows = 0;            // Of memory, that go across the lines.
-  double lone_rows = 0;       // Likewise, across a whole tile of a chain.
+  double rows = 0;       // Of memory, that go across the lines.
+  double lone_rows = 0;  // Likewise, across a whole tile of a chain.
+  double torn_rows = 0;  // Of those, the ones that share a line with another.
   double partial_stores = 0;  // Sectors that a store fills only in part.
   double remote_bytes = 0;    // To or from the other blocks of a cluster.
   double cut_bytes = 0;       // To or from the other links of a chain.

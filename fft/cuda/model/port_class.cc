@@ -50,6 +50,32 @@ RunConfig ClassifyRun(const Placement& placement, size_t index, int64_t limit) {
           .negated = negated};
 }
 
+// Up to this many entries, a line has too few threads to store whole sectors
+// even of runs that are contiguous.
+constexpr int64_t kShortLine = 32;
+
+Gather GatherOf(const Port& port, const Approach& approach) {
+  const std::optional<internal::Shuffle> shuffle = FindShuffle(port);
+  if (!shuffle || !approach.stores || approach.across ||
+      approach.space == Space::kShared || shuffle->entries % 2 != 0 ||
+      (!shuffle->woven() && shuffle->entries > kShortLine)) {
+    return {};
+  }
+  const int reals = approach.packed ? 1 : 2;  // Of a point.
+  const auto strand = [&](const Run& run) -> Strand {
+    const int sign = run.slope > 0 ? 1 : -1;
+    // The position at which the run, continued, would have its first entry.
+    const int64_t first = (shuffle->woven() ? run.base & 1 : 0) - run.base;
+    return {static_cast<int>(first / run.slope * reals) +
+                (run.part == Part::kImag ? 1 : 0),
+            sign * reals, run.negated};
+  };
+  return {static_cast<int>(shuffle->entries / 2),
+          static_cast<int>(
+              shuffle->woven() ? 0 : shuffle->first.high - shuffle->first.low),
+          {strand(shuffle->first), strand(shuffle->second)}};
+}
+
 Supply SupplyOf(Slot slot) {
   if (slot == Slot::kTable) return Supply::kTable;
   return slot == Slot::kWindow ? Supply::kWindow : Supply::kFilter;
@@ -66,8 +92,7 @@ PortConfig Classify(const Port& port, const Approach& approach) {
                                            memory.imag_stride == 1);
   const int reach = Reach(placement, approach.points);
   const bool pairs =
-      approach.in_pairs && memory.alignment >= 2 * element.bytes();
-  const std::optional<internal::Weave> weave = FindWeave(port);
+      approach.on_pairs && memory.alignment >= 2 * element.bytes();
   PortConfig config = {.element = element,
                        .space = approach.space,
                        .stride = approach.space == Space::kShared
@@ -75,9 +100,8 @@ PortConfig Classify(const Port& port, const Approach& approach) {
                                      : (unit ? 1 : 0),
                        .reach = reach,
                        .across = approach.across,
-                       .paired = pairs && KeepsPairs(port),
-                       .woven = pairs && approach.stores && !approach.across &&
-                                weave && 2 * weave->pairs() == approach.points,
+                       .paired = pairs && approach.packed && KeepsPairs(port),
+                       .gather = pairs ? GatherOf(port, approach) : Gather{},
                        .split = step > 1,
                        .mirrored = mirror != 0,
                        .framed = framed,
@@ -99,7 +123,7 @@ PortConfig ClassifyWeights(const Port& weights, int64_t points, bool packed) {
   PortConfig config = Classify(
       weights, {.points = points,
                 .space = slot == Slot::kTable ? Space::kTable : Space::kGlobal,
-                .in_pairs = packed});
+                .packed = packed});
   config.supply = SupplyOf(slot);
   return config;
 }

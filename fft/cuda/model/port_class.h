@@ -16,8 +16,8 @@ struct Approach {
   Space space = Space::kGlobal;
   bool stores = false;
   bool across = false;
-  // Whether they take real points in pairs, and every line starts on a pair.
-  bool in_pairs = false;
+  bool packed = false;   // Whether they take real points in pairs.
+  bool on_pairs = true;  // Whether every line starts on a pair of elements.
 };
 
 PortConfig Classify(const internal::Port& port, const Approach& approach);

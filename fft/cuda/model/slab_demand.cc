@@ -121,7 +121,7 @@ class Counter {
     const bool forwards = !config_.backwards();
     const int samples = count * digit.live;
     const int lanes = config_.head.block_lanes;
-    const bool fastest = digit.axis == 0;
+    const bool fastest = digit.axis == config_.order[0];
     if (at_samples && stage == 0) {
       AddTensor(box_.samples(), samples, !forwards,
                 in_head_  ? lanes
@@ -135,7 +135,8 @@ class Counter {
     if (at_bins && in_head_) {
       AddCut(count * radix, forwards, lanes);
     } else if (at_bins) {
-      AddTensor(box_.bins(), count * radix, true, fastest ? digit.bin : kWarp);
+      AddTensor(box_.bins(), count * radix, true,
+                digit.axis == 0 ? digit.bin : kWarp);
     } else {
       AddShared(count * radix);
     }
@@ -169,18 +170,24 @@ class Counter {
   Rows RowsOf(const BoxEnd& end) const {
     const int bytes = end.element.bytes();
     const bool packed = end.element.parts == Parts::kReal;
-    const bool halved = packed && box_.halved == 0;
+    const auto axis = [&](int rank) {
+      return &end == &box_.samples() ? box_.order[rank] : rank;
+    };
+    const bool halved = packed && box_.halved == axis(0);
     const bool paired =
         (box_.backwards() ? config_.target : config_.source).paired;
+    // Where the head cuts the fastest axis, its lanes are the rest of that.
+    const int cut = config_.Points(axis(0), config_.head_stages);
     Rows rows = {
-        .points = box_.item_axis == 0
+        .points = box_.interleaved()
                       ? std::min<int64_t>(config_.items(), box_.outer[0].extent)
-                      : end.axes.entries[0] / (halved ? 2 : 1),
-        .gap = std::abs(end.axes.strides[0]) * bytes * (halved ? 2 : 1),
+                      : DivideUp(end.axes.entries[axis(0)], halved ? 2 : cut),
+        .gap = std::abs(end.axes.strides[axis(0)]) * bytes * (halved ? 2 : 1),
         .accesses =
             end.element.parts == Parts::kInterleaved || (packed && paired) ? 1
                                                                            : 2};
-    for (int a = 1; a < box_.axes(); ++a) {
+    for (int rank = 1; rank < box_.axes(); ++rank) {
+      const int a = axis(rank);
       const int64_t stride = std::abs(end.axes.strides[a]) * bytes;
       const bool whole = in_head_ || config_.head_stages == 0;
       if (a != box_.item_axis && whole && !(packed && a == box_.halved) &&
@@ -226,8 +233,13 @@ class Counter {
         in_head_ ? std::min<int64_t>(config_.head.block_lanes, rows.points)
                  : rows.points;
     demand_.rows += 1.0 * moved / static_cast<double>(block_row);
-    if (config_.chained()) {
-      demand_.lone_rows += 1.0 * moved / static_cast<double>(rows.points);
+    if (!config_.chained()) return;
+    const double lone_rows = 1.0 * moved / static_cast<double>(rows.points);
+    demand_.lone_rows += lone_rows;
+    if (box_.interleaved() && config_.items() < box_.outer[0].extent) {
+      const int64_t start = std::gcd(rows.alignment, rows.points * rows.gap);
+      demand_.torn_rows +=
+          lone_rows * (1 - static_cast<double>(start) / kLineBytes);
     }
   }
 

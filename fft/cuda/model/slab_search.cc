@@ -49,7 +49,7 @@ class Search {
             std::min(kLeastBlockBytes / point_bytes_, most_points_ / 4)),
         least_chained_threads_(
             std::min(kLeastChainedThreads, most_points_ / 64)),
-        fastest_(box.item_axis == 0 ? 1 : 0),
+        fastest_(box.interleaved() ? 1 : 0),
         slowest_(fastest_ + box.axes() - 2) {}
 
   void Run() {
@@ -69,9 +69,10 @@ class Search {
 
   std::vector<int> ItemCounts(int64_t points) const {
     const int64_t run = box_.outer[0].extent;
-    const bool interleave = box_.item_axis == 0;
-    if (interleave && run <= 8) return {static_cast<int>(run)};
+    const bool interleave = box_.interleaved();
     std::vector<int> counts;
+    if (interleave && run <= kMostChannels) counts = {static_cast<int>(run)};
+    if (interleave && run <= 8) return counts;
     for (int items = interleave ? 4 : 1; items <= 256; items *= 2) {
       const int64_t size = points * items;
       const bool enough =
@@ -79,19 +80,23 @@ class Search {
           size > (interleave && items <= 64 ? kMostTilePoints
                                             : int64_t{4} * least_points_);
       if (enough || (interleave && items >= 2 * run)) break;
-      if (2 * size >= least_points_) counts.push_back(items);
+      if (2 * size >= least_points_ && std::ranges::count(counts, items) == 0) {
+        counts.push_back(items);
+      }
     }
     return counts;
   }
 
-  // Only a slab's own axis says where its mirror image is, so the head of a
-  // real box keeps to one.
+  // The body keeps the rows of the bins whole: those of the fastest axis and of
+  // the halved one. SlabOrder limits the head of a real box.
   void AddCuts() {
     int slower = 1;
-    for (int axis = slowest_; axis > fastest_ && axis != box_.halved; --axis) {
+    const int last = std::max(real() ? slowest_ - 1 : 0, fastest_ + 1);
+    for (int axis = slowest_; axis >= last && axis != box_.halved; --axis) {
       const int length = box_.points[axis];
       for (int factor = 2; factor <= length; ++factor) {
-        if (length % factor != 0 || (real() && factor % 2 != 0)) continue;
+        if (length % factor != 0) continue;
+        if (real() && axis != slowest_ && factor % 2 != 0) continue;
         const int slabs = slower * factor;
         const int slab = tile_points_ / slabs;
         for (int lanes = real() ? 2 : 1;
@@ -103,7 +108,6 @@ class Search {
           if (lanes >= (real() ? 4 : 2)) break;
         }
       }
-      if (real()) return;
       slower *= length;
     }
   }
@@ -164,7 +168,9 @@ class Search {
       digit.sample = box_.points[digit.axis] / digit.bin / digit.radix;
       const int entries = box_.samples().axes.entries[digit.axis];
       const int unit = digit.sample * (digit.axis == box_.halved ? 2 : 1);
-      digit.live = digit.bin == 1 ? DivideUp(entries, unit) : digit.radix;
+      const bool leads =
+          digit.bin == 1 && box_.samples().shifts[digit.axis] == 0;
+      digit.live = leads ? DivideUp(entries, unit) : digit.radix;
       digit.twiddles = table;
       table += (digit.radix - 1) * digit.sample;
       if (d >= config.head_stages) continue;
@@ -172,7 +178,7 @@ class Search {
       config.body.lanes *= digit.radix;
     }
     config.real_twiddles = table;
-    for (int axis = 0; axis < config.axes; ++axis) {
+    for (const int axis : box_.order) {
       for (int d = config.stages; d >= config.head_stages; --d) {
         Digit& digit = config.digits[d];
         if (digit.axis != axis) continue;
@@ -184,6 +190,7 @@ class Search {
 
   EndConfig Classify(const BoxEnd& end, const SlabConfig& config) const {
     EndConfig port = {.element = end.element, .conjugate = end.conjugate};
+    std::ranges::copy(end.shifts, port.shifts);
     const bool samples = &end == &box_.samples();
     port.paired =
         samples && real() && end.alignment >= int64_t{2} * end.element.bytes();
@@ -213,6 +220,7 @@ class Search {
                          .halved = box_.halved,
                          .head_stages = head_stages,
                          .stages = static_cast<int>(digits.size())};
+    std::ranges::copy(box_.order, config.order);
     std::ranges::copy(digits, config.digits);
     config.digits[config.stages] = {box_.item_axis, items_, items_};
     Weigh(config);
@@ -227,8 +235,11 @@ class Search {
     const Element whole = {box_.precision, Parts::kInterleaved};
     const int axis = config.digits[config.head_stages - 1].axis;
     const bool in_place =
-        !real() && config.Points(axis, config.head_stages) == box_.points[axis];
-    return box_.target.element == whole && config.target.bounded == 0 &&
+        !real() &&
+        config.Points(axis, config.head_stages) == box_.points[axis] &&
+        std::ranges::equal(box_.source.shifts, box_.target.shifts);
+    return !box_.transposes() && box_.target.element == whole &&
+           config.target.bounded == 0 &&
            (real() || config.stages - config.head_stages > 1) &&
            (in_place || !box_.may_alias);
   }
@@ -237,7 +248,7 @@ class Search {
     if (config.head_stages == 0) return AddBlocks(config);
     const Half& body = config.body;
     if (config.head_stages == 1 && body.lanes <= kMostClusterSlabs &&
-        body.lanes % body.block_lanes == 0 &&
+        (real() || body.lanes % body.block_lanes == 0) &&
         body.parts() <= LargestCluster(limits_)) {
       config.route = Route::kCluster;
       config.head.block_lanes = DivideUp(config.head.lanes, body.parts());

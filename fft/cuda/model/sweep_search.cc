@@ -69,6 +69,16 @@ std::vector<SweepShape> LineShapes(const internal::Sweep& sweep,
   return shapes;
 }
 
+std::vector<int> ItemCounts(const Pass& pass) {
+  std::vector<int> counts(std::begin(kItemCounts), std::end(kItemCounts));
+  const int64_t run = pass.outer.empty() ? 1 : pass.outer[0].extent;
+  if (ItemsInterleave(pass) && run <= kMostChannels &&
+      std::ranges::count(counts, run) == 0) {
+    counts.push_back(static_cast<int>(run));
+  }
+  return counts;
+}
+
 // Warps that go across lines do well only on rows of a power of two, or whole.
 bool CutsRowsUnevenly(const Tiling& tiling) {
   const bool across = tiling.sweeps.front().source.config.across ||
@@ -99,9 +109,8 @@ class Search {
     const int64_t size = pass_.sweeps.size() == 1
                              ? ComplexPoints(pass_.sweeps[0])
                              : pass_.cell_size;
-    for (const int items : kItemCounts) {
-      if (items * size > room) break;
-      AddResident({.items = items});
+    for (const int items : ItemCounts(pass_)) {
+      if (items * size <= room) AddResident({.items = items});
     }
     if (pass_.sweeps.size() > 1) AddChains();
     return std::move(candidates_);

@@ -87,12 +87,12 @@ TiledPort Describe(const Side& end, const Loops& loops, const Loops& outer,
     all.insert(all.end(), outer.begin(), outer.end());
   }
   const int pair_bytes = 2 * port.memory.element.bytes();
-  const Approach approach = {
-      .points = end.points(),
-      .space = SpaceOf(port, chained),
-      .stores = !end.is_source,
-      .across = end.IsAcross(all),
-      .in_pairs = end.packed() && end.Alignment(all) >= pair_bytes};
+  const Approach approach = {.points = end.points(),
+                             .space = SpaceOf(port, chained),
+                             .stores = !end.is_source,
+                             .across = end.IsAcross(all),
+                             .packed = end.packed(),
+                             .on_pairs = end.Alignment(all) >= pair_bytes};
   TiledPort tiled = {.config = Classify(port, approach),
                      .stride = port.memory.stride};
   if (tiled.config.across) {
@@ -107,9 +107,8 @@ TiledPort Describe(const Side& end, const Loops& loops, const Loops& outer,
         {2, {.source = PointDistance(port), .target = PointDistance(port)}});
   } else {
     tiled.spacing = end.PointDistance();
-    if (end.packed() && !tiled.config.woven && tiled.spacing != kFar) {
-      tiled.spacing *= 2;
-    }
+    if (end.packed() && tiled.spacing != kFar) tiled.spacing *= 2;
+    if (tiled.config.gather.pairs > 0) tiled.spacing = 2;
   }
   tiled.alignment = end.Alignment(all);
   return tiled;

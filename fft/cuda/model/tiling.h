@@ -15,6 +15,10 @@ namespace ndfft::gpu {
 
 inline constexpr int kLineBytes = 128;  // Of the caches.
 
+// A tile may take all of this many interleaved items, whatever their number.
+// Each number then has a kernel of its own.
+inline constexpr int kMostChannels = 32;
+
 struct TiledPort {
   PortConfig config = {};
   int64_t stride = 0;  // A cell's may differ from the planner's.
