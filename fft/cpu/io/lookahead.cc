@@ -25,6 +25,14 @@ struct Side {
   int64_t distance;
 };
 
+// A line that is extended by its mirror image loads each entry twice.
+int64_t DistinctEntries(const internal::Placement& placement, int64_t points) {
+  const auto entries =
+      static_cast<int64_t>(std::ceil(EntriesPerLine(placement, points)));
+  return IsUniform(placement) ? std::min(entries, EntryLimit(placement))
+                              : entries;
+}
+
 // The offsets of the cache lines of a tile at one port; none if it is too large
 // to stay in the cache, or runs backwards.
 std::vector<int32_t> Footprint(const Port& port, int64_t points, Side lines) {
@@ -32,9 +40,7 @@ std::vector<int32_t> Footprint(const Port& port, int64_t points, Side lines) {
   // The runs of a whole line fill each other's gaps.
   const int64_t stride =
       port.placement.step > 1 ? PointDistance(port) : port.memory.stride;
-  Side inner = {
-      static_cast<int64_t>(std::ceil(EntriesPerLine(port.placement, points))),
-      stride * bytes};
+  Side inner = {DistinctEntries(port.placement, points), stride * bytes};
   Side outer = {lines.count,
                 lines.count == 1 ? INT32_MAX : lines.distance * bytes};
   if (outer.distance < inner.distance) std::swap(inner, outer);

@@ -68,7 +68,7 @@ bool Transfer::IsInOrder(const Tiling& tiling) const {
   // Kernels that take reals one by one convert nothing.
   const bool converts =
       port.memory.element.precision != tiling.kernels->precision;
-  if (end_.order.is_weighted()) return !converts;
+  if (end_.order.has_reals()) return !converts;
   if (!end_.weighed && !end_.factor) return IsOrdered(port, end_.points);
   port.gains.chirp = false;
   const int64_t points = end_.weighed_points();

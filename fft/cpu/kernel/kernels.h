@@ -271,6 +271,10 @@ struct Kernels {
   // stored, its imaginary part is negated, and bins 0 and n / 2 have none. As
   // loaded, only bin 0 has none.
   EnumArray<Lanes, Lanes::kAlong, Pairings> cosine_pairings = {};
+  // For one of type 1, which only unpacks. Its bins are real, or for a sine
+  // imaginary: those are negated, and stored from bin 1 to bin n / 2 - 1.
+  EnumArray<Lanes, Lanes::kAlong, Pairings> even_pairings = {};
+  EnumArray<Lanes, Lanes::kAlong, Pairings> odd_pairings = {};
   // For one of type 4. Packed point j has reals 2 j and n - 1 - 2 j as its
   // parts, and is weighted. Nothing is doubled. The table is that of two more
   // reals, whose weights start one point early.

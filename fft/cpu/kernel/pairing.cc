@@ -66,7 +66,7 @@ class Points {
   int64_t step_;
 };
 
-// The two kinds of bins. kEdge says that they have no imaginary part in memory,
+// The kinds of bins. kEdge says that they have no imaginary part in memory,
 // unless they are complex there.
 template <typename T, bool kAlong>
 class ComplexBins {
@@ -93,6 +93,19 @@ class ComplexBins {
   Reader<T> conjugation_;
 };
 
+// Along a line, lane 0 lies at `from`, and the others upwards or downwards.
+template <typename T, bool kDownwards>
+HWY_INLINE Vector<T> LoadReals(const std::byte* from) {
+  if constexpr (!kDownwards) return LoadVector<T>(from);
+  return hn::Reverse(Tag<T>(), LoadVector<T>(from + sizeof(T) - kVectorBytes));
+}
+
+template <typename T, bool kDownwards>
+HWY_INLINE void StoreReals(Vector<T> reals, std::byte* to) {
+  if constexpr (!kDownwards) return StoreVector<T>(reals, to);
+  StoreVector<T>(hn::Reverse(Tag<T>(), reals), to + sizeof(T) - kVectorBytes);
+}
+
 // Along a line, kSlope is the way in which the reals lie in memory.
 template <typename T, bool kAlong, int kSlope>
 class CosineBins {
@@ -105,10 +118,10 @@ class CosineBins {
   template <int kWay, bool kEdge = false>
   HWY_INLINE Pack<T> Load(const std::byte* column, int64_t k,
                           const std::byte* entry) const {
-    Pack<T> z = {LoadReals<kWay>(column + k * step_).raw,
+    Pack<T> z = {LoadReals<T, Opposes(kWay)>(column + k * step_).raw,
                  hn::Zero(Tag<T>()).raw};
     if constexpr (!kEdge) {
-      z.im = LoadReals<-kWay>(column + mirror_ - k * step_).raw;
+      z.im = LoadReals<T, Opposes(-kWay)>(column + mirror_ - k * step_).raw;
     }
     return z * Weight<kWay>(entry);
   }
@@ -117,34 +130,43 @@ class CosineBins {
   HWY_INLINE void Store(const Pack<T>& bin, std::byte* column, int64_t k,
                         const std::byte* entry) const {
     const Pack<T> z = bin * Weight<kWay>(entry);
-    StoreReals<kWay>(Vector<T>{z.re}, column + k * step_);
+    StoreReals<T, Opposes(kWay)>(Vector<T>{z.re}, column + k * step_);
     if constexpr (!kEdge) {
-      StoreReals<-kWay>(Vector<T>{-z.im}, column + mirror_ - k * step_);
+      StoreReals<T, Opposes(-kWay)>(Vector<T>{-z.im},
+                                    column + mirror_ - k * step_);
     }
   }
 
  private:
-  static constexpr int64_t kLastLane = kVectorBytes - sizeof(T);
+  static constexpr bool Opposes(int way) { return kAlong && way != kSlope; }
 
   template <int kWay>
   static HWY_INLINE auto Weight(const std::byte* entry) {
     return LoadFactor<T, kAlong>(entry, kWay == kUp ? 1 : 2);
   }
 
-  template <int kWay>
-  static HWY_INLINE Vector<T> LoadReals(const std::byte* from) {
-    if constexpr (!kAlong || kWay == kSlope) return LoadVector<T>(from);
-    return hn::Reverse(Tag<T>(), LoadVector<T>(from - kLastLane));
-  }
-
-  template <int kWay>
-  static HWY_INLINE void StoreReals(Vector<T> reals, std::byte* to) {
-    if constexpr (!kAlong || kWay == kSlope) return StoreVector<T>(reals, to);
-    StoreVector<T>(hn::Reverse(Tag<T>(), reals), to - kLastLane);
-  }
-
   int64_t step_;
   int64_t mirror_;
+};
+
+// Those of a line that is even, or odd, have one part.
+template <typename T, bool kAlong, bool kOdd>
+class SymmetricBins {
+ public:
+  static constexpr int kFactors = 1;
+
+  HWY_INLINE explicit SymmetricBins(const View& view) : step_(view.next) {}
+
+  template <int kWay, bool kEdge = false>
+  HWY_INLINE void Store(const Pack<T>& z, std::byte* column, int64_t k,
+                        const std::byte* /*entry*/) const {
+    if constexpr (kOdd && kEdge) return;
+    StoreReals<T, kAlong && kWay == kDown>(Vector<T>{kOdd ? -z.im : z.re},
+                                           column + (kOdd ? k - 1 : k) * step_);
+  }
+
+ private:
+  int64_t step_;
 };
 
 // Moves values between the packed points and the bins, through either step.
@@ -308,6 +330,14 @@ void PairCosines(const View& in, const std::byte* table, Extent extent,
   }
 }
 
+template <typename T, bool kAlong, bool kOdd>
+void UnpackSymmetric(const View& in, const std::byte* table, Extent extent,
+                     const View& out, Prefetch& prefetch) {
+  PairWith<Pairer, T, kAlong, true>(SymmetricBins<T, kAlong, kOdd>(out),
+                                    extent.packs,
+                                    {in, table, extent, out, prefetch});
+}
+
 template <typename T, bool kAlong, bool kUnpack>
 void Reflect(const View& in, const std::byte* table, Extent extent,
              const View& out, Prefetch& prefetch) {
@@ -324,6 +354,8 @@ void AddPairingsOf(Kernels& kernels) {
                                  PairComplex<T, kAlong, false>};
   kernels.cosine_pairings[kLanesLie] = {PairCosines<T, kAlong, true>,
                                         PairCosines<T, kAlong, false>};
+  kernels.even_pairings[kLanesLie] = {UnpackSymmetric<T, kAlong, false>};
+  kernels.odd_pairings[kLanesLie] = {UnpackSymmetric<T, kAlong, true>};
   kernels.reflections[kLanesLie] = {Reflect<T, kAlong, true>,
                                     Reflect<T, kAlong, false>};
 }

@@ -28,6 +28,8 @@ internal::Runs RunsOf(Order order, int64_t n, bool stores) {
   if (kind == Kind::kWoven) {
     return {{0, half, 0, 2, kReal}, {half, n, last, -2, kReal, sine}};
   }
+  if (kind == Kind::kOnePart && sine) return {{1, half, -1, 1, kImag, true}};
+  if (kind == Kind::kOnePart) return {{0, half + 1, 0, 1, kReal}};
   if (kind == Kind::kReflected && stores && sine) {
     return {{0, n, last, -2, kReal}, {0, n, 0, 2, kImag, true}};
   }
@@ -53,7 +55,7 @@ void TryOrder(Kind kind, int64_t n, End& end) {
     if (!IsOrdered(rest, entries)) return;
     end.port = rest;
     end.points = entries;
-    end.real |= order.is_weighted();
+    end.real |= order.has_reals();
     end.weighed = false;
     end.order = order;
     return;
@@ -114,6 +116,10 @@ Ends EndsOf(const Sweep& sweep, const Kernels& kernels, Lanes lanes,
             Fold fold) {
   Ends ends = NaturalEnds(sweep);
   if (!IsOneDft(sweep) || lanes == Lanes::kRows) return ends;
+  if (sweep.real_source() && !ends.target.weighed &&
+      !sweep.target.gains.conjugate) {
+    TryOrder(Kind::kOnePart, sweep.length, ends.target);
+  }
   const bool halves = TakesHalves(kernels, lanes, DftLength(sweep), fold);
   for (End* end : {&ends.source, &ends.target}) {
     const std::optional<Port>& weights =

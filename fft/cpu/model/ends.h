@@ -20,6 +20,7 @@ struct Order {
     kNatural,
     kSwapped,    // The second half comes first.
     kWoven,      // As internal::Weave. Only across lines.
+    kOnePart,    // As Kernels::even_pairings or odd_pairings has them.
     kCosines,    // Weighted, as Kernels::cosine_pairings has them.
     kReflected,  // Weighted, as Kernels::reflections has them.
   };
@@ -32,6 +33,8 @@ struct Order {
   bool is_weighted() const {
     return kind == Kind::kCosines || kind == Kind::kReflected;
   }
+  // Whether a step takes the entries as reals, in compute precision.
+  bool has_reals() const { return is_weighted() || kind == Kind::kOnePart; }
   bool needs_halves() const {
     return kind == Kind::kSwapped || kind == Kind::kWoven;
   }

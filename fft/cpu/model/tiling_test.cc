@@ -53,6 +53,7 @@ Transform Centered(int64_t length, int64_t entries) {
 // Without its orders the engine would still be right, but slow.
 TEST(EndsTest, KnowsThePlannersPlacements) {
   for (const bool sine : {false, true}) {
+    EXPECT_THAT(OrdersOf(Cosines(41, {1, sine})), Pair(kNatural, kOnePart));
     EXPECT_THAT(OrdersOf(Cosines(40, {2, sine})), Pair(kWoven, kCosines));
     EXPECT_THAT(OrdersOf(Cosines(40, {3, sine})), Pair(kCosines, kWoven));
     EXPECT_THAT(OrdersOf(Cosines(42, {4, sine})), Pair(kReflected, kReflected));

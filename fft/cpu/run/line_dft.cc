@@ -34,6 +34,19 @@ std::optional<Wave> WeightsAt(const Sweep& sweep, const End& end) {
   return wave;
 }
 
+const Pairings& PairingsFor(const Kernels& kernels, Lanes lanes, Order order) {
+  switch (order.kind) {
+    case Kind::kOnePart:
+      return (order.sine ? kernels.odd_pairings : kernels.even_pairings)[lanes];
+    case Kind::kCosines:
+      return kernels.cosine_pairings[lanes];
+    case Kind::kReflected:
+      return kernels.reflections[lanes];
+    default:
+      return kernels.pairings[lanes];
+  }
+}
+
 // Several lines in the lanes, and a DFT in registers, take no split values.
 View PairsView(const Kernels& kernels, Lanes lanes, int64_t length, Fold fold) {
   const View split =
@@ -87,9 +100,8 @@ absl::StatusOr<LineDft::Step> LineDft::StepAt(const Kernels& kernels,
       Table table,
       SharedPairTable(kernels, lanes,
                       reflects ? 2 * sweep.length + 2 : sweep.length, weights));
-  if (reflects) return Step{kernels.reflections[lanes], std::move(table)};
-  return Step{(weights ? kernels.cosine_pairings : kernels.pairings)[lanes],
-              std::move(table), /*scale=*/0.5};
+  return Step{PairingsFor(kernels, lanes, end.order), std::move(table),
+              /*scale=*/reflects ? 1 : 0.5};
 }
 
 LineDft LineDft::WayBack() const {
@@ -114,6 +126,9 @@ View LineDft::Arranged(const View& values, Order order, bool stores) const {
       view.imag *= 2;
       view.next *= 2;
       view.second = {2 * line - real, /*backwards=*/true, order.sine};
+      break;
+    case Kind::kOnePart:
+      view.next = real;
       break;
     case Kind::kCosines:
       view.data += order.sine ? line - real : 0;
