@@ -33,6 +33,7 @@ constexpr double kProductCycles = 4.7;
 
 // Loading or storing a pack.
 constexpr double kCopyCycles = 7;
+constexpr double kConversionCycles = 3;  // A copy that keeps the order.
 constexpr double kRowCycles = 0.58;
 constexpr double kTransposeCyclesPerBit = 1.4;
 constexpr double kGatherCyclesPerLane = 1;
@@ -139,9 +140,9 @@ double CopyCycles(const End& end, int64_t distance, const Tiling& tiling) {
   const int lanes = tiling.kernels->lanes;
   const bool apart = port.memory.element.parts != internal::Parts::kInterleaved;
   const int gathered = apart ? 2 * lanes : lanes;
-  const bool ready = IsOrdered(port, end.points) &&
-                     FormatOf(end, *tiling.kernels, tiling.lanes);
-  const double plain = ready ? 0 : kCopyCycles;
+  const bool ordered = IsOrdered(port, end.points);
+  const bool ready = ordered && FormatOf(end, *tiling.kernels, tiling.lanes);
+  const double plain = ready ? 0 : ordered ? kConversionCycles : kCopyCycles;
   if (tiling.lanes == Lanes::kRows) return kRowCycles;
   if (tiling.lanes == Lanes::kAlong) {
     if (IsContiguous(port)) return plain;
