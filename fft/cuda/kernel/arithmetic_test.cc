@@ -54,14 +54,14 @@ TEST(LongRootTest, IsWithinTwoEpsilonsAtAnyLength) {
 }
 
 TEST(SlabOrderTest, PutsEverySlabBesideItsImage) {
-  for (int first = 1; first <= 9; ++first) {
-    for (const int second : {1, 2, 4, 6}) {
+  for (unsigned first = 1; first <= 9; ++first) {
+    for (const unsigned second : {1, 2, 4, 6}) {
       const SlabOrder order = {first, second};
       std::vector<int> visits(static_cast<size_t>(first) * second);
-      for (int lane = 0; lane < first * second; ++lane) {
-        const int slab = order.SlabOf(lane);
-        const int image = (first - slab % first) % first +
-                          (second - slab / first) % second * first;
+      for (unsigned lane = 0; lane < first * second; ++lane) {
+        const unsigned slab = order.SlabOf(lane);
+        const unsigned image = (first - slab % first) % first +
+                               (second - slab / first) % second * first;
         ++visits.at(slab);
         EXPECT_EQ(image, order.SlabOf(lane ^ order.HasNeighbouringImage(lane)));
         EXPECT_TRUE(second > 1 || SlabOrder::LaneAlong(slab, first) == lane);

@@ -192,39 +192,42 @@ struct SlabConfig {
 // On one axis the order is 1, n - 1, 2, n - 2 and so on, and then 0 and n / 2,
 // which are their own images. A head may also reach into a second axis.
 struct SlabOrder {
-  int first = 1;   // The slabs along the head's first axis...
-  int second = 1;  // ...and along the next: 1, or an even number.
+  unsigned first = 1;   // The slabs along the head's first axis...
+  unsigned second = 1;  // ...and along the next: 1, or an even number.
 
   // How many of n slabs on one axis have another for their image.
-  static constexpr int Paired(int n) { return (n - 1) / 2 * 2; }
+  static constexpr unsigned Paired(unsigned n) { return (n - 1) / 2 * 2; }
 
-  static constexpr int SlabAlong(int lane, int n) {
-    if (lane >= Paired(n)) return lane == Paired(n) ? 0 : n / 2;
-    return lane % 2 == 0 ? lane / 2 + 1 : n - 1 - lane / 2;
+  static constexpr unsigned SlabAlong(unsigned lane, unsigned n) {
+    const unsigned k = lane / 2 + 1;
+    if (lane % 2 != 0) return n - k;
+    return k == (n + 1) / 2 ? 0 : k;
   }
 
-  static constexpr int LaneAlong(int slab, int n) {
+  static constexpr unsigned LaneAlong(unsigned slab, unsigned n) {
     if (2 * slab % n == 0) return Paired(n) + (slab == 0 ? 0 : 1);
     return 2 * slab < n ? 2 * slab - 2 : 2 * (n - slab) - 1;
   }
 
-  constexpr int SlabOf(int lane) const {
+  constexpr unsigned SlabOf(unsigned lane) const {
+    if (second == 1) return SlabAlong(lane, first);
     if (lane >= Paired(first) * second) {
       return SlabAlong(lane / second, first) +
              first * SlabAlong(lane % second, second);
     }
-    const int along = lane / 2 % second;
+    const unsigned along = lane / 2 % second;
     return SlabAlong(lane / 2 / second * 2 + lane % 2, first) +
            first * (lane % 2 == 0 ? along : (second - along) % second);
   }
 
-  constexpr bool HasNeighbouringImage(int lane) const {
+  constexpr bool HasNeighbouringImage(unsigned lane) const {
     return lane < Paired(first) * second || lane % second < Paired(second);
   }
 };
 
 constexpr SlabOrder OrderOfSlabs(const SlabConfig& config) {
-  const int first = config.Points(config.digits[0].axis, config.head_stages);
+  const unsigned first =
+      config.Points(config.digits[0].axis, config.head_stages);
   return {first, config.body.lanes / first};
 }
 

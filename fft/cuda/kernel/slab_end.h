@@ -69,14 +69,15 @@ class Cursor {
     }
     if constexpr (kPacked) point_.at[kHalved] *= 2;
     Unroll<kConfig.axes>([&](auto a) NDFFT_INLINE_LAMBDA {
-      if (a == kItemAxis) return;
-      const int entry = entries_.at[a] = EntryOf<a.value>(point_.at[a]);
-      real += entry * Stride(a);
-      imag += entry * static_cast<Index>(end_.imag_strides[a]);
-      constexpr bool kFixedBound =
-          (kBounded >> a.value & 1) != 0 && a.value != kAxis;
-      if constexpr (kFixedBound) exists_ &= entry < end_.entries[a];
+      entries_.at[a] = EntryOf<a.value>(point_.at[a]);
     });
+    NDFFT_UNROLL
+    for (int a = 0; a < kConfig.axes; ++a) {
+      if (a == kItemAxis) continue;
+      real += entries_.at[a] * Stride(a);
+      imag += entries_.at[a] * static_cast<Index>(end_.imag_strides[a]);
+      if (a != kAxis) exists_ &= IsWithin(a, 0, 0);
+    }
     const Pointers& at = job.pointers;
     real_ = AsStored(kIsSource ? at.source : at.target) + Int64{real} * kWidth;
     imag_ = AsStored(kIsSource ? at.source_imag : at.target_imag) + imag;
