@@ -36,14 +36,26 @@ HWY_INLINE auto LoadFactor(const std::byte* entry, int index) {
   }
 }
 
+// Along a line the format fixes all distances but that between two planes. As
+// constants they spare the loops their products, and several registers.
+template <typename T, bool kAlong>
+HWY_INLINE View Geometry(const View& view, Format format) {
+  if (!kAlong) return {.imag = view.imag, .next = view.next, .format = format};
+  const bool half = format == Format::kF16 || format == Format::kBF16;
+  const int64_t vector =
+      half ? kLanes<T> * sizeof(hwy::float16_t) : kVectorBytes;
+  const bool split = format == Format::kSplit;
+  return {.imag = split ? view.imag : vector,
+          .next = split ? vector : 2 * vector,
+          .format = format};
+}
+
 // The values of a view, as they are.
 template <typename T, bool kAlong>
 class Points {
  public:
   HWY_INLINE Points(const View& view, Format format)
-      : read_(view, format),
-        write_(view, format),
-        step_(view.next / (kAlong ? kLanes<T> : 1)) {}
+      : Points(Geometry<T, kAlong>(view, format)) {}
 
   template <int kWay>
   HWY_INLINE Pack<T> Load(const std::byte* column, int64_t k) const {
@@ -61,6 +73,11 @@ class Points {
   }
 
  private:
+  HWY_INLINE explicit Points(const View& view)
+      : read_(view),
+        write_(view),
+        step_(view.next / (kAlong ? kLanes<T> : 1)) {}
+
   Reader<T> read_;
   Writer<T> write_;
   int64_t step_;
@@ -113,7 +130,8 @@ class CosineBins {
   static constexpr int kFactors = 3;
 
   HWY_INLINE CosineBins(const View& view, int64_t half)
-      : step_(view.next), mirror_(2 * half * view.next) {}
+      : step_(kAlong ? kSlope * int64_t{sizeof(T)} : view.next),
+        mirror_(2 * half * step_) {}
 
   template <int kWay, bool kEdge = false>
   HWY_INLINE Pack<T> Load(const std::byte* column, int64_t k,
@@ -155,7 +173,8 @@ class SymmetricBins {
  public:
   static constexpr int kFactors = 1;
 
-  HWY_INLINE explicit SymmetricBins(const View& view) : step_(view.next) {}
+  HWY_INLINE explicit SymmetricBins(const View& view)
+      : step_(kAlong ? sizeof(T) : view.next) {}
 
   template <int kWay, bool kEdge = false>
   HWY_INLINE void Store(const Pack<T>& z, std::byte* column, int64_t k,
