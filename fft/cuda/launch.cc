@@ -1,6 +1,7 @@
 #include "ndfft/fft/cuda/launch.h"
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <cstdlib>
 #include <numbers>
@@ -194,13 +195,36 @@ Launch PlanSweeps(const Pass& pass, const PassShape& shape, int shared_budget) {
   return launch;
 }
 
+// The slab kernel steps to a rotated entry from a point that may be padding, so
+// the offsets of padding must be exact too.
+bool RotatesFar(const Box& box) {
+  using internal::Strides;
+  const auto far = [&](const BoxEnd& end, const Int64* strides,
+                       int64_t Strides::* role) {
+    double span = SpanOf(box.outer, role);
+    for (int a = 0; a < box.axes(); ++a) {
+      const int entries = end.shifts[a] != 0
+                              ? box.points[a] * (a == box.halved ? 2 : 1)
+                              : end.axes.entries[a];
+      span += std::abs(static_cast<double>(strides[a])) * (entries - 1);
+    }
+    return span >= kNarrowIndices;
+  };
+  const BoxEnd& from = box.source;
+  const BoxEnd& to = box.target;
+  return far(from, from.axes.strides, &Strides::source) ||
+         far(from, from.axes.imag_strides, &Strides::source_imag) ||
+         far(to, to.axes.strides, &Strides::target) ||
+         far(to, to.axes.imag_strides, &Strides::target_imag);
+}
+
 Launch PlanSlabs(const Pass& pass, const PassShape& shape, SlabConfig config,
                  int shared_budget) {
   // NOLINTNEXTLINE(bugprone-unchecked-optional-access): only a box has slabs.
   const Box box = *AsBox(pass);
   Launch launch;
   for (const Loop& loop : box.outer) launch.loops.push_back(gpu::Spell(loop));
-  config.wide = NeedsWideIndices(pass);
+  config.wide = NeedsWideIndices(pass) || RotatesFar(box);
   config.resident_blocks = shape.resident_blocks;
   launch.grid.shared_bytes = LayOutDigits(config, shared_budget);
   launch.kernel = SlabKernel{config,

@@ -2,6 +2,7 @@
 
 #include "ndfft/fft/cuda/launch.h"
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <optional>
@@ -177,6 +178,24 @@ TEST(LaunchTest, IndicesAreWideOnlyIfTheyMustBe) {
   };
   EXPECT_FALSE(wide(1 << 20));
   EXPECT_TRUE(wide(1 << 21));
+}
+
+TEST(LaunchTest, IndicesAreWideIfCenteredPaddingWouldLieFar) {
+  const auto wide = [](bool centered) {
+    Transform plane = Batch(1, {64, 16});
+    plane.axes[0].input_centered = centered;
+    plane.input.shape[1] = 30;
+    plane.input.strides[1] = 1 << 26;
+    const internal::Pass pass =
+        PlanProgram(plane, GpuChip(kH100))->passes.at(0);
+    return std::ranges::any_of(RankShapes(pass, kH100), [&](const auto& shape) {
+      return shape.slabs &&
+             std::get<SlabKernel>(PlanLaunch(pass, shape, kH100).kernel)
+                 .config.wide;
+    });
+  };
+  EXPECT_FALSE(wide(false));
+  EXPECT_TRUE(wide(true));
 }
 
 TEST(LaunchTest, ClipsOfManyLengthsShareFewKernels) {

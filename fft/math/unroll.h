@@ -55,13 +55,13 @@ NDFFT_INLINE void Unroll(const Body& body) {
 }
 
 // Likewise for a body that takes a plain int.
-template <int kCount, int kFirst = 0, typename Body>
+template <int kCount, typename Body>
 NDFFT_INLINE void Repeat(const Body& body) {
 #ifdef __CUDA_ARCH__
   NDFFT_UNROLL
-  for (int i = kFirst; i < kFirst + kCount; ++i) body(i);
+  for (int i = 0; i < kCount; ++i) body(i);
 #else
-  Unroll<kCount, kFirst>(body);
+  Unroll<kCount>(body);
 #endif
 }
 

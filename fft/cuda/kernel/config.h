@@ -51,8 +51,8 @@ struct SweepConfig {
   bool filtered = false;
   bool twiddled = false;
   bool scaled = false;
-  int natural_pitch = 0;  // Of the half spectra of a real sweep.
-  int real_twiddles = 0;  // Where their roots start in the table.
+  int natural_pitch = 0;  // Of lines that wait in natural order.
+  int real_twiddles = 0;  // Where the roots of a half spectrum start.
   int stage_count = 1;
   Stage stages[kMostStages] = {};
 

@@ -45,6 +45,7 @@ class SweepRunner {
     before_store();
     constexpr bool kToHalf = kReal && !kSweep.filtered;
     if constexpr (kSweep.target.gather.pairs > 0) {
+      static_assert(!kSweep.twiddled);
       if constexpr (kToHalf) UnpackInPlace();
       if constexpr (!kToHalf) SendWeighted();
       Gather();
@@ -167,7 +168,9 @@ class SweepRunner {
         [&](int k, Value& x) NDFFT_INLINE_LAMBDA { x = filter(k, x); });
   }
 
-  // The half spectrum of a real line, in natural order in shared memory.
+  // A half spectrum, or a line that the store gathers, waits in natural order
+  // in
+  // shared memory.
 
   static NDFFT_INLINE Pair<Real>* NaturalRow(const Seat& seat) {
     constexpr int kPitch = kSweep.natural_pitch;
@@ -272,7 +275,7 @@ class SweepRunner {
     });
   }
 
-  // A store that gathers: the finished points wait in natural order.
+  // A store that gathers.
 
   NDFFT_INLINE auto TargetWeights(const Seat& seat) const {
     return Multiplier<kSweep.target_weights>(job_.sweep.target_weights,

@@ -40,6 +40,8 @@ struct Prices {
   // as much as this many bytes, and more if no neighbouring block reads on.
   double row_bytes;
   double lone_row_bytes;
+  // A cache line that two tiles of a chain share is fetched by each. This price
+  // is that line, and not fitted.
   double torn_row_bytes;
 
   // Surcharges on a block's time.

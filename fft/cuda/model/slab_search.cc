@@ -56,7 +56,7 @@ class Search {
     int64_t points = 1;
     for (const int length : box_.points) points *= length;
     for (const int items : ItemCounts(points)) {
-      if (points * items > kMostTilePoints) break;
+      if (points * items > kMostTilePoints) continue;
       items_ = items;
       tile_points_ = static_cast<int>(points * items);
       if (tile_points_ <= most_points_) AddCut({slowest_, 1}, 1);
@@ -229,8 +229,8 @@ class Search {
     return config;
   }
 
-  // Whether the target has room for the slabs, and the head's stores spare
-  // what it has yet to load.
+  // Whether the target has room for the slabs, in the order in which the head
+  // makes them, and the head's stores spare what it has yet to load.
   bool CanPark(const SlabConfig& config) const {
     const Element whole = {box_.precision, Parts::kInterleaved};
     const int axis = config.digits[config.head_stages - 1].axis;
