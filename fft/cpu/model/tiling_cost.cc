@@ -106,6 +106,13 @@ double FoldCycles(const Kernels& kernels, int64_t length, Fold fold) {
          kCallCycles * (2 + columns + turned);
 }
 
+// For a step that pairs the points of one column.
+double PairCycles(const Kernels& kernels, Lanes lanes, int64_t length) {
+  if (lanes != Lanes::kAlong)
+    return kPairAcrossCycles * static_cast<double>(length);
+  return kLineCycles + kPairAlongCycles * 2 * Groups(length / 2, kernels.lanes);
+}
+
 // For the transforms of one column.
 double DftCycles(const Sweep& sweep, const Kernels& kernels, Lanes lanes,
                  Fold fold) {
@@ -114,9 +121,7 @@ double DftCycles(const Sweep& sweep, const Kernels& kernels, Lanes lanes,
   double cycles = along ? FoldCycles(kernels, length, fold) / fold.lines
                         : ColumnCycles(kernels, lanes, length);
   if (sweep.domain != internal::Domain::kComplex) {
-    cycles += along ? kLineCycles + kPairAlongCycles * 2 *
-                                        Groups(length / 2, kernels.lanes)
-                    : kPairAcrossCycles * static_cast<double>(length);
+    cycles += PairCycles(kernels, lanes, length);
   }
   return sweep.filter ? 2 * cycles : cycles;
 }
@@ -227,9 +232,10 @@ double SweepCycles(const Sweep& sweep, const Ends& ends, const Tiling& tiling) {
   }
   for (const End* end : {&ends.source, &ends.target}) {
     if (!end->order.is_weighted()) continue;
-    const bool own_step = end->order.kind == Order::Kind::kReflected;
-    extra.column += (own_step ? kPairAlongCycles : kProductCycles / 2) *
-                    static_cast<double>(tiling.packs);
+    extra.column +=
+        end->order.kind == Order::Kind::kReflected
+            ? PairCycles(*tiling.kernels, tiling.lanes, DftLength(sweep))
+            : kProductCycles / 2 * static_cast<double>(tiling.packs);
   }
   if (sweep.twiddle_length != 0) {
     extra.column += 2 * kProductCycles * static_cast<double>(tiling.packs);
