@@ -23,6 +23,7 @@ class Lookahead {
   struct Far {
     bool source = false;
     bool target = false;
+    bool uncached = false;  // Even the last. Transpositions then prefetch too.
   };
 
   Lookahead() = default;

@@ -51,7 +51,8 @@ BufferLayout LayOutBuffer(const Tiling& tiling, const End& end) {
 }
 
 // Clears rows of the buffer. The inner axis counts their bytes.
-void ZeroRows(const Grid& grid, std::byte* /*memory*/, std::byte* buffer) {
+void ZeroRows(const Grid& grid, std::byte* /*memory*/, std::byte* buffer,
+              Prefetch& /*prefetch*/) {
   for (int64_t i = 0; i < grid.outer.count; ++i) {
     std::memset(buffer + grid.buffer + i * grid.outer.buffer, 0,
                 grid.inner.count);
@@ -394,7 +395,9 @@ void MoveLister::Emit(Sink sink, int plane, Unit unit, const Grid& grid) const {
   const internal::Precision stored = end_.port.memory.element.precision;
   const Movers& movers =
       end_.stores ? kernels_->stores[stored] : kernels_->loads[stored];
-  sink({movers[unit], plane, grid});
+  sink({movers[unit], plane, grid,
+        grid.outer.count * grid.inner.count *
+            TransposedVectors(unit, kernels_->lanes, kernels_->real_bytes)});
 }
 
 }  // namespace ndfft::cpu

@@ -27,6 +27,7 @@ struct Move {
   Mover mover = nullptr;
   int plane = 0;
   Grid grid = {};
+  int64_t transposed_vectors = 0;
 };
 
 // Immutable.

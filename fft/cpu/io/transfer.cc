@@ -33,7 +33,7 @@ void Weigh(std::byte* real, std::byte* imag, int64_t count,
 
 }  // namespace
 
-Transfer::Transfer(const Tiling& tiling, const End& end)
+Transfer::Transfer(const Tiling& tiling, const End& end, bool prefetches)
     : end_(end),
       kernels_(tiling.kernels),
       column_lines_(tiling.column_lines()),
@@ -41,7 +41,9 @@ Transfer::Transfer(const Tiling& tiling, const End& end)
       lister_(tiling, end),
       product_(FindProduct(tiling)),
       direct_(FindDirectView(tiling)) {
-  if (direct_ || !IsUniform(end.port.placement)) return;
+  if (direct_) return;
+  if (prefetches) visits_ = CountVisits(tiling);
+  if (!IsUniform(end.port.placement)) return;
   for (Listed& listed : listed_) {
     const int64_t columns =
         &listed == listed_ && !tiling.stacked ? tiling.columns : 1;
@@ -107,23 +109,34 @@ std::optional<View> Transfer::FindDirectView(const Tiling& tiling) const {
   return view;
 }
 
+double Transfer::CountVisits(const Tiling& tiling) const {
+  if (tiling.lanes != Lanes::kAcross) return 0;
+  int64_t vectors = 0;
+  lister_.List({.lines = std::min(tiling.lines.extent, column_lines_)},
+               [&](const Move& move) { vectors += move.transposed_vectors; });
+  return static_cast<double>(vectors) / static_cast<double>(2 * tiling.packs);
+}
+
 void Transfer::ZeroGaps(const Tile& tile, std::byte* buffer) const {
   if (product_.packs == packs() && product_.overlap == 0) return;
-  lister_.ListGaps(
-      tile, [&](const Move& move) { move.mover(move.grid, nullptr, buffer); });
+  Prefetch nothing;
+  lister_.ListGaps(tile, [&](const Move& move) {
+    move.mover(move.grid, nullptr, buffer, nothing);
+  });
 }
 
 void Transfer::CopyColumns(const Tile& tile, const PortMemory& memory,
-                           std::byte* buffer) const {
+                           std::byte* buffer, Prefetch& prefetch) const {
   if (!tile.adjacent) {
     Tile column = {tile.first, column_lines_};
     for (int64_t c = 0; c < tile.columns; ++c) {
-      CopyColumns(column, memory, buffer + c * lister_.layout().view.column);
+      CopyColumns(column, memory, buffer + c * lister_.layout().view.column,
+                  prefetch);
       Advance(column.first, *tile.step, 1);
     }
     return;
   }
-  if (!end_.stores) RunMoves(tile, memory, buffer);
+  if (!end_.stores) RunMoves(tile, memory, buffer, prefetch);
   if (HasEdges(end_.port)) WeighEdges(tile, buffer);
   if (end_.port.memory.element.parts == Parts::kPower) {
     const View values = Buffered(buffer);
@@ -131,14 +144,16 @@ void Transfer::CopyColumns(const Tile& tile, const PortMemory& memory,
     kernels_->multiply(values, Conjugated(values), {packs(), tile.columns},
                        values, nothing);
   }
-  if (end_.stores) RunMoves(tile, memory, buffer);
+  if (end_.stores) RunMoves(tile, memory, buffer, prefetch);
 }
 
 void Transfer::RunMoves(const Tile& tile, const PortMemory& memory,
-                        std::byte* buffer) const {
+                        std::byte* buffer, Prefetch& prefetch) const {
   const PortMemory first = FirstLine(tile, memory);
+  Prefetch nothing;
   const auto run = [&](const Move& move) {
-    move.mover(move.grid, move.plane == 0 ? first.real : first.imag, buffer);
+    move.mover(move.grid, move.plane == 0 ? first.real : first.imag, buffer,
+               visits_ > 0 ? prefetch : nothing);
   };
   const auto* const listed =
       std::ranges::find(listed_, tile.lines, &Listed::lines);

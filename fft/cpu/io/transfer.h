@@ -21,7 +21,8 @@ namespace ndfft::cpu {
 // leads between that view and the buffer. Immutable.
 class Transfer {
  public:
-  Transfer(const Tiling& tiling, const End& end);
+  // `prefetches` lets its transpositions take a share of the prefetching.
+  Transfer(const Tiling& tiling, const End& end, bool prefetches = false);
 
   // Where the packs of `tile` are to be. `buffer` has room for its columns.
   View Locate(const Tile& tile, const PortMemory& memory,
@@ -49,18 +50,18 @@ class Transfer {
 
   // Makes ready the view from Locate, for a load. For a store, finishes a tile
   // whose packs were written to that view.
-  void Copy(const Tile& tile, const PortMemory& memory,
-            std::byte* buffer) const {
+  void Copy(const Tile& tile, const PortMemory& memory, std::byte* buffer,
+            Prefetch& prefetch) const {
     if (!direct_) {
-      CopyColumns(tile, memory, buffer);
+      CopyColumns(tile, memory, buffer, prefetch);
     } else if (end_.weighed && !end_.stores) {
       ZeroGaps(tile, buffer);
     }
   }
 
-  View Load(const Tile& tile, const PortMemory& memory,
-            std::byte* buffer) const {
-    Copy(tile, memory, buffer);
+  View Load(const Tile& tile, const PortMemory& memory, std::byte* buffer,
+            Prefetch& prefetch) const {
+    Copy(tile, memory, buffer, prefetch);
     return Locate(tile, memory, buffer);
   }
 
@@ -75,6 +76,9 @@ class Transfer {
   double held() const {
     return static_cast<double>(product_.packs) / static_cast<double>(packs());
   }
+
+  // What the copy of a column adds to Lookahead's visits.
+  double visits() const { return visits_; }
 
   // The packs that the points take in a column.
   int64_t packs() const { return lister_.layout().packs; }
@@ -98,11 +102,12 @@ class Transfer {
   ProductExtent FindProduct(const Tiling& tiling) const;
   bool IsInOrder(const Tiling& tiling) const;
   std::optional<View> FindDirectView(const Tiling& tiling) const;
+  double CountVisits(const Tiling& tiling) const;
   void ZeroGaps(const Tile& tile, std::byte* buffer) const;
   void CopyColumns(const Tile& tile, const PortMemory& memory,
-                   std::byte* buffer) const;
-  void RunMoves(const Tile& tile, const PortMemory& memory,
-                std::byte* buffer) const;
+                   std::byte* buffer, Prefetch& prefetch) const;
+  void RunMoves(const Tile& tile, const PortMemory& memory, std::byte* buffer,
+                Prefetch& prefetch) const;
   void WeighEdges(const Tile& tile, std::byte* buffer) const;
 
   End end_;
@@ -119,6 +124,7 @@ class Transfer {
     std::vector<Move> moves = {};
   };
   Listed listed_[2];
+  double visits_ = 0;
 };
 
 }  // namespace ndfft::cpu

@@ -207,7 +207,15 @@ enum class Unit {
   kWoven,
   kBroadcast,  // Loads only: one real for all lanes.
 };
-using Mover = void (*)(const Grid& grid, std::byte* memory, std::byte* buffer);
+
+// The vectors of a unit that is transposed, for which it prefetches. Else 0.
+constexpr int TransposedVectors(Unit unit, int lanes, int real_bytes) {
+  if (unit == Unit::kSquare) return lanes;
+  return unit == Unit::kStrip ? kStripBytes / real_bytes : 0;
+}
+
+using Mover = void (*)(const Grid& grid, std::byte* memory, std::byte* buffer,
+                       Prefetch& prefetch);
 using Movers = EnumArray<Unit, Unit::kBroadcast, Mover>;
 
 // The steps between the DFT of n / 2 packed points and the n / 2 + 1 bins of a

@@ -22,13 +22,19 @@ class UnitMover {
  public:
   template <Unit kUnit>
   static void Move(const Grid& units, std::byte* memory_base,
-                   std::byte* buffer_base) {
+                   std::byte* buffer_base, Prefetch& prefetch) {
+    constexpr int kVectors = TransposedVectors(kUnit, kLanes<T>, sizeof(T));
     Grid grid = units;
     const T sign = grid.negate ? -1 : 1;
     for (int64_t i = 0; i < grid.outer.count; ++i) {
       std::byte* memory = memory_base + grid.memory + i * grid.outer.memory;
       std::byte* buffer = buffer_base + grid.buffer + i * grid.outer.buffer;
+      // A strip is too short to ask for itself.
+      if constexpr (kUnit == Unit::kStrip) {
+        prefetch.Step(kVectors * static_cast<int>(grid.inner.count));
+      }
       for (int64_t j = 0; j < grid.inner.count; ++j) {
+        if constexpr (kUnit == Unit::kSquare) prefetch.Step(kVectors);
         MoveUnit<kUnit>(grid, sign, memory, buffer);
         memory += grid.inner.memory;
         buffer += grid.inner.buffer;

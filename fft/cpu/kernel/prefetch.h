@@ -1,6 +1,7 @@
 // Each kernel that computes fetches a few cache lines of the next tile as it
 // goes, so that memory is seldom idle, and never asked for more than it can
-// queue. Copies do not: they wait for the caches as it is.
+// queue. Copies wait for the caches as it is. Only transpositions take a share,
+// and only of an array that no cache holds.
 
 #ifndef NDFFT_FFT_CPU_KERNEL_PREFETCH_H_
 #define NDFFT_FFT_CPU_KERNEL_PREFETCH_H_

@@ -101,7 +101,8 @@ void BundleRunner::Run(const SweepMemory& memory, int64_t begin, int64_t end,
                        std::byte* buffers) const {
   lookahead_.ForEachTile(
       tiling_, memory, begin, end, [&](const Tile& tile, Prefetch& prefetch) {
-        const View loaded = source_.Load(tile, memory.source, buffers);
+        const View loaded =
+            source_.Load(tile, memory.source, buffers, prefetch);
         for (int64_t c = 0; c < tile.columns; ++c) {
           std::byte* const bundle = buffers + c * loaded.column;
           for (const auto& [call, source, target] : groups_) {
@@ -109,7 +110,7 @@ void BundleRunner::Run(const SweepMemory& memory, int64_t begin, int64_t end,
                      prefetch);
           }
         }
-        target_.Copy(tile, memory.target, buffers + result_);
+        target_.Copy(tile, memory.target, buffers + result_, prefetch);
       });
 }
 

@@ -28,6 +28,8 @@ using internal::Strides;
 
 // A pass that moves no more is likely to find its data in a near cache.
 constexpr int64_t kNearPassBytes = 2 * kCacheBytes;
+// And one that moves more than this in none.
+constexpr int64_t kCachedPassBytes = 32 << 20;
 
 PortMemory MemoryOf(const Port& port, const Addresses& at, std::byte* cell) {
   if (port.memory.slot == Slot::kCell) return {cell};
@@ -97,6 +99,9 @@ absl::StatusOr<PassRunner> PassRunner::Create(const internal::Pass& pass,
         BundleRunner::Create(pass, *tiling.bundles, {any, any}));
     return runner;
   }
+  // Beside a cell, transpositions gain nothing by prefetching.
+  const bool uncached =
+      pass.sweeps.size() == 1 && BytesMoved(pass) > kCachedPassBytes;
   runner.sweeps_.reserve(pass.sweeps.size());
   for (size_t i = 0; i < pass.sweeps.size(); ++i) {
     const internal::Sweep& sweep = pass.sweeps[i];
@@ -105,8 +110,9 @@ absl::StatusOr<PassRunner> PassRunner::Create(const internal::Pass& pass,
                        sweep.target.memory != sweep.source.memory;
     NDFFT_ASSIGN_OR_RETURN(
         SweepRunner one,
-        SweepRunner::Create(sweep, tiling.sweeps[i],
-                            {far(sweep.source), apart && far(sweep.target)}));
+        SweepRunner::Create(
+            sweep, tiling.sweeps[i],
+            {far(sweep.source), apart && far(sweep.target), uncached}));
     runner.buffer_bytes_ = std::max(runner.buffer_bytes_, one.buffer_bytes());
     runner.sweeps_.push_back(std::move(one));
     runner.item_cycles_ += tiling.sweeps[i].cycles;

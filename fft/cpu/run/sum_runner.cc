@@ -111,13 +111,15 @@ class TileSummer {
         .memory_step = step,
         .buffer_step = sizeof(line.re)};
     const Unit real = entries.stride == 1 ? Unit::kVector : Unit::kSpreadVector;
-    movers[IsComplex(memory) ? Unit::kSpreadPack : real](grid, first, buffer);
+    Prefetch nothing;
+    movers[IsComplex(memory) ? Unit::kSpreadPack : real](grid, first, buffer,
+                                                         nothing);
     if (rest == 0) return;
     grid.memory = (count - rest) * step;
     grid.buffer = (count - rest) * kernels_.real_bytes;
     grid.inner = {rest, step, kernels_.real_bytes};
     movers[IsComplex(memory) ? Unit::kComplex : Unit::kReal](grid, first,
-                                                             buffer);
+                                                             buffer, nothing);
   }
 
   Values Fetch(const Memory& memory, Entries entries, int64_t count,

@@ -32,11 +32,11 @@ std::byte* Data(const Table& table) {
 }  // namespace
 
 SweepRunner::SweepRunner(const Sweep& sweep, const Ends& ends,
-                         const Tiling& tiling, LineDft dft)
+                         const Tiling& tiling, LineDft dft, bool uncached)
     : sweep_(sweep),
       tiling_(tiling),
-      source_(tiling, ends.source),
-      target_(tiling, ends.target),
+      source_(tiling, ends.source, uncached),
+      target_(tiling, ends.target, uncached),
       dft_(std::move(dft)),
       back_(dft_.WayBack()),
       split_(tiling.Split()),
@@ -50,7 +50,7 @@ absl::StatusOr<SweepRunner> SweepRunner::Create(const Sweep& sweep,
   NDFFT_ASSIGN_OR_RETURN(
       LineDft dft,
       LineDft::Create(*tiling.kernels, tiling.lanes, sweep, ends, tiling.fold));
-  SweepRunner runner(sweep, ends, tiling, std::move(dft));
+  SweepRunner runner(sweep, ends, tiling, std::move(dft), far.uncached);
   NDFFT_RETURN_IF_ERROR(runner.AddFactors());
   NDFFT_RETURN_IF_ERROR(runner.AddTwiddles());
   runner.lookahead_ = Lookahead(ends, tiling, far, runner.Visits());
@@ -63,7 +63,8 @@ double SweepRunner::Visits() const {
                            const std::optional<Factor>& weights) {
     return (chirp ? 1 : 0) + (weights ? 1 : 0);
   };
-  return source_.held() * products(source_chirp_, source_weights_) +
+  return source_.visits() + target_.visits() +
+         source_.held() * products(source_chirp_, source_weights_) +
          target_.held() * products(target_chirp_, target_weights_) +
          (filter_ ? 2 * dft_.visits() + 1 : dft_.visits()) +
          (sweep_.twiddle_length != 0 ? 1 : 0);
@@ -180,13 +181,13 @@ void SweepRunner::RunTile(const SweepMemory& memory, const Tile& tile,
     Transform(dft_, x, tile, space, out);
   }
   if (weighed) WeighTarget(memory, tile, space);
-  target_.Copy(tile, memory.target, space.main);
+  target_.Copy(tile, memory.target, space.main, *space.prefetch);
 }
 
 // Views are built in place: a copy would wait for the stores that made it.
 View SweepRunner::Load(const SweepMemory& memory, const Tile& tile,
                        const Workspace& space) const {
-  View x = source_.Load(tile, memory.source, space.main);
+  View x = source_.Load(tile, memory.source, space.main, *space.prefetch);
   x.conjugate = sweep_.source.gains.conjugate && !sweep_.real_source();
   const auto weigh = [&](const Factor& factor, std::byte* entries) {
     Multiply(x, factor, tile, entries, space, source_.Buffered(space.main));
@@ -250,8 +251,9 @@ void SweepRunner::Twiddle(const View& x, const Tile& tile, const View& out,
 void SweepRunner::Multiply(const View& x, const Factor& factor,
                            const Tile& tile, std::byte* memory,
                            const Workspace& space, const View& out) const {
-  View values = factor.transfer.Load(
-      tile, {factor.table ? Data(factor.table) : memory}, space.factor);
+  View values =
+      factor.transfer.Load(tile, {factor.table ? Data(factor.table) : memory},
+                           space.factor, *space.prefetch);
   values.conjugate = factor.conjugate;
   const Kernels& kernels = *tiling_.kernels;
   (factor.real ? kernels.taper : kernels.multiply)(

@@ -57,7 +57,7 @@ class SweepRunner {
   };
 
   SweepRunner(const internal::Sweep& sweep, const Ends& ends,
-              const Tiling& tiling, LineDft dft);
+              const Tiling& tiling, LineDft dft, bool uncached);
 
   absl::Status AddFactors();
   absl::Status AddTwiddles();
