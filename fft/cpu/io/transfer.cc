@@ -66,13 +66,13 @@ ProductExtent Transfer::FindProduct(const Tiling& tiling) const {
 
 // Whether the entries are just the points that kernels will touch.
 bool Transfer::IsInOrder(const Tiling& tiling) const {
+  if (end_.order.has_reals()) return true;
   internal::Port port = end_.port;
-  // Kernels that take reals one by one convert nothing.
-  const bool converts =
-      port.memory.element.precision != tiling.kernels->precision;
-  if (end_.order.has_reals()) return !converts;
   if (!end_.weighed && !end_.factor) return IsOrdered(port, end_.points);
   port.gains.chirp = false;
+  // A taper converts nothing.
+  const bool converts =
+      port.memory.element.precision != tiling.kernels->precision;
   const int64_t points = end_.weighed_points();
   return IsOrdered(port, points) && points > 0 && !(end_.real && converts) &&
          (product_.overlap > 0 || points % lister_.layout().pack_points == 0);

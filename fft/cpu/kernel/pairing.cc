@@ -83,8 +83,8 @@ class Points {
   int64_t step_;
 };
 
-// The kinds of bins. kEdge says that they have no imaginary part in memory,
-// unless they are complex there.
+// The kinds of bins. kEdge marks bins 0 and n / 2, of which some kinds hold
+// less.
 template <typename T, bool kAlong>
 class ComplexBins {
  public:

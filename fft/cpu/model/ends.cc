@@ -105,6 +105,10 @@ bool IsOneDft(const Sweep& sweep) {
 std::optional<Format> FormatOf(const End& end, const Kernels& kernels,
                                Lanes lanes) {
   const auto [precision, parts] = end.port.memory.element;
+  // Kernels that take reals one by one convert nothing.
+  if (end.order.has_reals() && precision != kernels.precision) {
+    return std::nullopt;
+  }
   if (parts == Parts::kInterleaved || (end.real && lanes != Lanes::kAcross)) {
     return kernels.InterleavedFormat(precision);
   }

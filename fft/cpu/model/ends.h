@@ -27,7 +27,7 @@ struct Order {
 
   Kind kind = Kind::kNatural;
   // Whether the placement is that of a sine transform, with its other signs and
-  // its frequencies in reverse.
+  // frequencies.
   bool sine = false;
 
   bool is_weighted() const {
