@@ -52,13 +52,14 @@ def cpu_peers(call: str, dtype: str, shape: str, axes: list[int]) -> Calls:
 def gpu_peers(call: str, dtype: str, shape: str, axes: list[int]) -> Calls:
     import cupy
     import cupyx.scipy.signal
-    from pyvkfft.cuda import VkFFTApp
 
     if match := re.fullmatch(r"convolve(\d+)", call):
         x, taps = (cupy.asarray(random_array(dtype, text)) for text in (shape, f"1x{match[1]}"))
         return {"cupy": lambda: cupyx.scipy.signal.oaconvolve(x, taps, "valid", axes)}
     calls: Calls = {}
     if match := re.fullmatch(r"(dct|dst)(\d)", call):
+        from pyvkfft.cuda import VkFFTApp
+
         x = cupy.asarray(random_array(dtype, shape))
         kind = {match[1]: int(match[2])}
         for name, settings in VKFFT_SETTINGS.items():
