@@ -289,7 +289,7 @@ std::vector<Case> SlabPasses() {
        Slabs([](const SlabConfig& c) { return OrderOfSlabs(c).second > 2; })},
       {"TransposingCluster",
        With(Real(kToReal, {2, 72, 90}, {1, 2}),
-            [](Transform& t) { t.output.strides = {72 * 90, 1, 72}; }),
+            [](Transform& t) { t.output.strides = {72L * 90, 1, 72}; }),
        Slabs([](const SlabConfig& c) {
          return c.route == Route::kCluster && c.order[0] == 1;
        })},

@@ -108,8 +108,9 @@ double FoldCycles(const Kernels& kernels, int64_t length, Fold fold) {
 
 // For a step that pairs the points of one column.
 double PairCycles(const Kernels& kernels, Lanes lanes, int64_t length) {
-  if (lanes != Lanes::kAlong)
+  if (lanes != Lanes::kAlong) {
     return kPairAcrossCycles * static_cast<double>(length);
+  }
   return kLineCycles + kPairAlongCycles * 2 * Groups(length / 2, kernels.lanes);
 }
 
