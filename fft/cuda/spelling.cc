@@ -17,15 +17,6 @@ using internal::Strides;
 // Leaves room for the products by which twiddles are reduced.
 constexpr int64_t kNarrowPositions = 1 << 28;
 
-// The entries whose offsets must be exact. The slab kernel steps to a rotated
-// entry from a point that may have none.
-int64_t Reach(const Port& port) {
-  const int64_t length = port.placement.length;
-  const bool rotates =
-      FindRotation(port, length).value_or(internal::Rotation{}).shift != 0;
-  return rotates ? length : EntryLimit(port.placement);
-}
-
 }  // namespace
 
 // Rounding the reciprocal up to 32 bits makes every quotient of 31 bits exact
@@ -76,12 +67,12 @@ bool NeedsWideIndices(const internal::Sweep& sweep,
            kNarrowIndices;
   };
   const auto wide = [&](const Port& port, int64_t Strides::* role) {
-    const int64_t entries = Reach(port);
+    const int64_t entries = EntryLimit(port.placement);
     return std::max(port.placement.length, entries) >= kNarrowPositions ||
            spans(role, port.memory.stride, entries);
   };
   const auto wide_imag = [&](const Port& port, int64_t Strides::* role) {
-    return spans(role, port.memory.imag_stride, Reach(port));
+    return spans(role, port.memory.imag_stride, EntryLimit(port.placement));
   };
   const auto wide_factor = [&](const std::optional<Port>& factor) {
     return factor && wide(*factor, FactorRole(*factor));
