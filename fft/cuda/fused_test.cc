@@ -406,11 +406,12 @@ Transform RandomBox(std::mt19937& random) {
   const auto draw = [&](int64_t count) {
     return static_cast<int64_t>(random()) % count;
   };
-  constexpr int64_t kLengths[] = {4, 6, 10, 12, 15, 18, 20, 24, 36, 45, 60, 90};
+  constexpr int64_t kLengths[] = {4,  6,  10, 12, 14, 15, 18,
+                                  20, 24, 36, 45, 48, 60, 90};
   const int64_t axes = draw(3) == 0 ? 3 : 2;
   Shape shape = {1 + draw(3)};
   for (int64_t i = 0; i < axes; ++i) {
-    shape.push_back(kLengths[draw(axes == 3 ? 8 : 12)]);
+    shape.push_back(kLengths[draw(axes == 3 ? 9 : std::ssize(kLengths))]);
   }
   shape.push_back(draw(3) == 0 ? 1 + draw(11) : 1);
   std::vector<int> dims = {1, 2, 3};
@@ -418,6 +419,10 @@ Transform RandomBox(std::mt19937& random) {
   if (draw(3) == 0) std::ranges::shuffle(dims, random);
   Transform transform = {.domain = static_cast<Domain>(draw(3)),
                          .inverse = draw(2) == 0};
+  // The slab kernel takes reals in pairs.
+  if (transform.domain != Domain::kComplex && shape[dims.back()] % 2 != 0) {
+    shape[dims.back()] *= 2;
+  }
   for (const int dim : dims) transform.axes.push_back({dim, shape[dim]});
   for (const bool is_input : {true, false}) {
     const bool real = transform.domain == (is_input ? kToComplex : kToReal);
@@ -464,7 +469,7 @@ TEST(SlabTest, RandomShapesAgreeWithTheInterpreter) {
     SCOPED_TRACE(std::to_string(seed) + ": " + (*kernels)->Explain());
     ExpectAgreement<float>(transform, program, **kernels);
   }
-  EXPECT_GE(slab_passes, 10);
+  EXPECT_GE(slab_passes, 13);
 }
 
 std::string NameOf(const ::testing::TestParamInfo<Case>& info) {
