@@ -21,6 +21,11 @@ bool IsShift(const Run& run) {
   return slope == 1 && part == Part::kBoth && !negated;
 }
 
+bool IsTwoRunsOfDenseReals(const Port& port) {
+  return port.memory.element.parts == Parts::kReal && port.memory.stride == 1 &&
+         IsUniform(port.placement) && port.placement.runs.size() == 2;
+}
+
 int64_t LeastEntry(const Run& run) {
   return std::min(run.EntryOf(run.low), run.EntryOf(run.high - 1));
 }
@@ -73,10 +78,7 @@ bool KeepsPairs(const Port& port) {
 
 std::optional<Weave> FindWeave(const Port& port) {
   const Runs& runs = port.placement.runs;
-  if (port.memory.element.parts != Parts::kReal || port.memory.stride != 1 ||
-      !IsUniform(port.placement) || runs.size() != 2) {
-    return std::nullopt;
-  }
+  if (!IsTwoRunsOfDenseReals(port)) return std::nullopt;
   const int even = runs[0].slope > 0 ? 0 : 1;
   const Weave weave = {runs[even], runs[1 - even]};
   const Run& odd = weave.odd;
@@ -91,8 +93,7 @@ std::optional<Weave> FindWeave(const Port& port) {
 std::optional<Shuffle> FindShuffle(const Port& port) {
   const auto& [memory, placement, gains] = port;
   const Runs& runs = placement.runs;
-  if (memory.element.parts != Parts::kReal || memory.stride != 1 ||
-      !IsUniform(placement) || gains != Gains{} || runs.size() != 2 ||
+  if (!IsTwoRunsOfDenseReals(port) || gains != Gains{} ||
       std::ranges::count(runs, Part::kBoth, &Run::part) > 0) {
     return std::nullopt;
   }

@@ -98,6 +98,10 @@ class SweepRunner {
     };
   }
 
+  NDFFT_INLINE auto TargetWeights(const Offsets<Index>& line) const {
+    return Multiplier<kSweep.target_weights>(job_.sweep.target_weights, line);
+  }
+
   NDFFT_INLINE void Load() {
     constexpr bool kPacked = kSweep.domain != Domain::kComplex;
     const Offsets<Index> line = LineAt(Dft::template SeatIn<0>()).offsets;
@@ -120,8 +124,7 @@ class SweepRunner {
     AwaitReaders<kSweep.target.space>();
     if (!line.exists) return;
     const To target(job_.sweep.target, job_.pointers, line.offsets);
-    const auto weigh = Multiplier<kSweep.target_weights>(
-        job_.sweep.target_weights, line.offsets);
+    const auto weigh = TargetWeights(line.offsets);
     dft_.template ForPoints<kLast>([&](int p, Value& x) NDFFT_INLINE_LAMBDA {
       if constexpr (kSweep.domain == Domain::kComplex) {
         target.Store(p, weigh(p, Scale(x)));
@@ -169,8 +172,7 @@ class SweepRunner {
   }
 
   // A half spectrum, or a line that the store gathers, waits in natural order
-  // in
-  // shared memory.
+  // in shared memory.
 
   static NDFFT_INLINE Pair<Real>* NaturalRow(const Seat& seat) {
     constexpr int kPitch = kSweep.natural_pitch;
@@ -267,8 +269,7 @@ class SweepRunner {
     AwaitReaders<kSweep.target.space>();
     if (!line.exists) return;
     const To target(job_.sweep.target, job_.pointers, line.offsets);
-    const auto weigh = Multiplier<kSweep.target_weights>(
-        job_.sweep.target_weights, line.offsets);
+    const auto weigh = TargetWeights(line.offsets);
     Share<kPairs, kThreads>(seat, [&](int turn, int k) NDFFT_INLINE_LAMBDA {
       target.Store(k, weigh(k, Scale(low[turn])));
       target.Store(kPoints - k, weigh(kPoints - k, Scale(high[turn])));
@@ -277,14 +278,9 @@ class SweepRunner {
 
   // A store that gathers.
 
-  NDFFT_INLINE auto TargetWeights(const Seat& seat) const {
-    return Multiplier<kSweep.target_weights>(job_.sweep.target_weights,
-                                             LineAt(seat).offsets);
-  }
-
   NDFFT_INLINE void UnpackInPlace() {
     const Seat seat = Dft::template MySeat<false>();
-    const auto weigh = TargetWeights(seat);
+    const auto weigh = TargetWeights(LineAt(seat).offsets);
     Pair<Real>* row = NaturalRow(seat);
     Share<kPairs, kThreads>(seat, [&](int, int k) NDFFT_INLINE_LAMBDA {
       Value low;
@@ -298,7 +294,8 @@ class SweepRunner {
   }
 
   NDFFT_INLINE void SendWeighted() {
-    const auto weigh = TargetWeights(Dft::template SeatIn<kLast>());
+    const auto weigh =
+        TargetWeights(LineAt(Dft::template SeatIn<kLast>()).offsets);
     dft_.template ForPoints<kLast>(
         [&](int p, Value& x) NDFFT_INLINE_LAMBDA { x = weigh(p, Scale(x)); });
     SendNatural<kLast, true>();

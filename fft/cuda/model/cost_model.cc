@@ -40,9 +40,6 @@ struct Prices {
   // as much as this many bytes, and more if no neighbouring block reads on.
   double row_bytes;
   double lone_row_bytes;
-  // A cache line that two tiles of a chain share is fetched by each. This price
-  // is that line, and not fitted.
-  double torn_row_bytes;
 
   // Surcharges on a block's time.
   double chain_surcharge;
@@ -66,7 +63,6 @@ constexpr Prices kSweepPrices = {.l2_bytes = 32,
                                  .partial_store_requests = 1.25,
                                  .row_bytes = 15,
                                  .lone_row_bytes = 21,
-                                 .torn_row_bytes = 0,
                                  .chain_surcharge = 0.28,
                                  .ring_surcharge = 0,
                                  .spill_surcharge = 0.4,
@@ -87,7 +83,6 @@ constexpr Prices kSlabPrices = {.l2_bytes = 26.5,
                                 .partial_store_requests = 1.07,
                                 .row_bytes = 17.3,
                                 .lone_row_bytes = 24.1,
-                                .torn_row_bytes = 128,
                                 .chain_surcharge = 0.0859,
                                 .ring_surcharge = 0.203,
                                 .spill_surcharge = 0.203,
@@ -161,11 +156,11 @@ double BlockCycles(const Demand& demand, const Company& company,
                    const Prices& prices, const GpuLimits& limits) {
   const double bandwidth = std::max(
       1.0, 1.0 * limits.memory_bytes_per_cycle / company.multiprocessors);
-  const double memory_bytes = demand.memory_bytes +
-                              demand.rows * prices.row_bytes +
-                              demand.lone_rows * prices.lone_row_bytes +
-                              demand.torn_rows * prices.torn_row_bytes +
-                              (company.evicted ? demand.cut_bytes : 0);
+  // Two tiles of a chain each fetch a cache line that they share.
+  const double memory_bytes =
+      demand.memory_bytes + demand.rows * prices.row_bytes +
+      demand.lone_rows * prices.lone_row_bytes + demand.torn_rows * kLineBytes +
+      (company.evicted ? demand.cut_bytes : 0);
   const double requests =
       demand.requests + demand.partial_stores * prices.partial_store_requests;
   const double cycles = SoftMax(
