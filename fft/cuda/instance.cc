@@ -128,8 +128,10 @@ std::string Literal(const SumConfig& sum) {
 }
 
 std::string Literal(const Digit& digit) {
-  const auto& [axis, radix, live, sample, bin, flat, shared, twiddles] = digit;
-  return Braced(axis, radix, live, sample, bin, flat, shared, twiddles);
+  const auto& [axis, radix, live, sample, bin, flat, shared, twiddles, leads] =
+      digit;
+  return Braced(axis, radix, live, sample, bin, flat, shared, twiddles,
+                absl::MakeConstSpan(leads));
 }
 
 std::string Literal(const Half& half) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <tuple>
 #include <utility>
 #include <vector>
@@ -21,8 +22,15 @@ constexpr size_t kBeam = 24;
 using Values = std::array<int, kLane + 1>;  // Of the digits, or their strides.
 
 // The digits of the first threads in one access.
+using Threads = std::vector<Values>;
+
 struct Access {
-  std::vector<Values> threads = {};
+  // A stage that stays in shared memory may be walked in several orders.
+  struct Order {
+    Threads threads;
+    std::array<int, 2> leads = {0, 1};
+  };
+  std::vector<Order> orders = {};
   int weight = 1;  // The points that go through it.
 };
 
@@ -34,11 +42,22 @@ Values ValuesAt(const Walk& walk, int index) {
   return values;
 }
 
-Access Follow(const Walk& walk, int points) {
-  Access access = {.weight = walk.count * points};
+Threads Follow(const Walk& walk) {
+  Threads threads;
   for (int thread = 0; thread < std::min(kSampledThreads, walk.count);
        ++thread) {
-    access.threads.push_back(ValuesAt(walk, thread));
+    threads.push_back(ValuesAt(walk, thread));
+  }
+  return threads;
+}
+
+Access FollowStage(const Walk& walk, int points, bool in_any_order) {
+  Access access = {{{Follow(walk)}}, walk.count * points};
+  for (int first = 0; in_any_order && first < walk.size; ++first) {
+    for (int second = first == 0 ? 2 : 1; second < walk.size; ++second) {
+      access.orders.push_back(
+          {Follow(walk.LedBy({first, second})), {first, second}});
+    }
   }
   return access;
 }
@@ -48,10 +67,10 @@ Access FollowPairs(const SlabConfig& config, int first, int step) {
   const Walk rows = config.Rows();
   const int across = config.column_threads;
   const int inner = across > 1 ? config.InterleavedRows() : 1;
-  Access access = {.weight = rows.count * config.paired_columns()};
+  Threads threads;
   for (int thread = 0; thread < std::min(kSampledThreads, rows.count * across);
        ++thread) {
-    Values& values = access.threads.emplace_back(
+    Values& values = threads.emplace_back(
         ValuesAt(rows, thread / (inner * across) * inner + thread % inner));
     const int column = first + thread / inner % across * step;
     for (int d = 0; d < config.stages; ++d) {
@@ -61,9 +80,10 @@ Access FollowPairs(const SlabConfig& config, int first, int step) {
       }
     }
   }
-  return access;
+  return {{{threads}}, rows.count * config.paired_columns()};
 }
 
+// Those of the stages come first.
 std::vector<Access> AccessesOf(const SlabConfig& config, bool in_head) {
   const int first = in_head ? 0 : config.head_stages;
   const int end = in_head ? config.head_stages : config.stages;
@@ -72,10 +92,12 @@ std::vector<Access> AccessesOf(const SlabConfig& config, bool in_head) {
   std::vector<Access> accesses;
   for (int stage = first; stage < end; ++stage) {
     const Digit& digit = config.digits[stage];
+    const bool at_samples = stage > first || remote;
+    const bool at_bins = stage + 1 < end || pairs;
     accesses.push_back(
-        Follow(config.Butterflies(stage),
-               (stage > first || remote ? digit.live : 0) +
-                   (stage + 1 < end || pairs ? digit.radix : 0)));
+        FollowStage(config.Butterflies(stage),
+                    (at_samples ? digit.live : 0) + (at_bins ? digit.radix : 0),
+                    !in_head && at_samples && at_bins));
   }
   if (pairs) {
     const int points = config.Points(config.halved);
@@ -90,7 +112,7 @@ std::vector<Access> AccessesOf(const SlabConfig& config, bool in_head) {
         if (config.digits[d].axis == axis) walk.Add(d, config.digits[d].live);
       }
     }
-    accesses.push_back(Follow(walk, config.body.block_lanes));
+    accesses.push_back(FollowStage(walk, config.body.block_lanes, false));
   }
   return accesses;
 }
@@ -121,29 +143,41 @@ struct Layout {
 // Shared memory serves `banks` neighbouring threads at a time, in as many turns
 // as the most of them that meet in a bank. Only threads that differ in no digit
 // but the first `placed` of the nesting are known to meet.
-double Turns(const std::vector<Access>& accesses, const Walk& nesting,
-             int placed, const Values& strides, int banks) {
-  double total = 0;
-  for (const auto& [threads, weight] : accesses) {
-    int turns = 0;
-    for (size_t first = 0; first < threads.size(); first += banks) {
-      int load[kWarp] = {};
-      int most = 0;
-      for (size_t t = first; t < std::min(first + banks, threads.size()); ++t) {
-        int offset = 0;
-        bool known = true;
-        for (int i = 0; i < nesting.size; ++i) {
-          const int d = nesting.digits[i];
-          offset += threads[t][d] * strides[d];
-          known &= i < placed || threads[t][d] == threads[first][d];
-        }
-        if (known) most = std::max(most, ++load[offset & (banks - 1)]);
+double Turns(const Threads& threads, const Walk& nesting, int placed,
+             const Values& strides, int banks) {
+  int turns = 0;
+  for (size_t first = 0; first < threads.size(); first += banks) {
+    int load[kWarp] = {};
+    int most = 0;
+    for (size_t t = first; t < std::min(first + banks, threads.size()); ++t) {
+      int offset = 0;
+      bool known = true;
+      for (int i = 0; i < nesting.size; ++i) {
+        const int d = nesting.digits[i];
+        offset += threads[t][d] * strides[d];
+        known &= i < placed || threads[t][d] == threads[first][d];
       }
-      turns += most;
+      if (known) most = std::max(most, ++load[offset & (banks - 1)]);
     }
-    total += 1.0 * turns * weight / static_cast<double>(threads.size());
+    turns += most;
   }
-  return total;
+  return turns / static_cast<double>(threads.size());
+}
+
+struct Choice {
+  const Access::Order* order = nullptr;
+  double turns = HUGE_VAL;
+};
+
+Choice BestOrder(const Access& access, const Walk& nesting, int placed,
+                 const Values& strides, int banks) {
+  Choice best;
+  for (const Access::Order& order : access.orders) {
+    const double turns = Turns(order.threads, nesting, placed, strides, banks);
+    if (turns < best.turns) best = {&order, turns};
+    if (turns * banks <= 1) break;
+  }
+  return {best.order, best.turns * access.weight};
 }
 
 // Returns the points that the half takes.
@@ -161,7 +195,11 @@ int LayOutHalf(SlabConfig& config, bool in_head, int banks, int most_points) {
         layout.number = next.size();
         layout.strides[nesting.digits[i]] = start.size + pad;
         layout.size = (start.size + pad) * nesting.extents[i];
-        layout.turns = Turns(accesses, nesting, i + 1, layout.strides, banks);
+        layout.turns = 0;
+        for (const Access& access : accesses) {
+          layout.turns +=
+              BestOrder(access, nesting, i + 1, layout.strides, banks).turns;
+        }
       }
     }
     std::ranges::sort(next, {}, [](const Layout& layout) {
@@ -175,6 +213,12 @@ int LayOutHalf(SlabConfig& config, bool in_head, int banks, int most_points) {
     const int d = nesting.digits[i];
     Half& half = in_head ? config.head : config.body;
     (d == kLane ? half.shared : config.digits[d].shared) = beam[0].strides[d];
+  }
+  const int first = in_head ? 0 : config.head_stages;
+  for (int s = first; s < (in_head ? config.head_stages : config.stages); ++s) {
+    const Choice best = BestOrder(accesses[s - first], nesting, nesting.size,
+                                  beam[0].strides, banks);
+    std::ranges::copy(best.order->leads, config.digits[s].leads);
   }
   return beam[0].size;
 }

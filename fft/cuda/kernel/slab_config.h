@@ -42,6 +42,9 @@ struct Digit {
   int flat = 1;
   int shared = 0;    // Its stride in shared memory.
   int twiddles = 0;  // Where its part of the table starts.
+  // The places in its stage's walk that change with the first and the second.
+  // They keep neighbouring threads in different banks.
+  int leads[2] = {0, 1};
 
   bool operator==(const Digit&) const = default;
 };
@@ -88,6 +91,18 @@ struct Walk {
     digits[size] = digit;
     extents[size++] = extent;
     count *= extent;
+  }
+
+  constexpr Walk LedBy(const int (&leads)[2]) const {
+    Walk walk = *this;
+    for (int i = 0; i < 2; ++i) {
+      const Walk before = walk;
+      walk.digits[i] = before.digits[leads[i]];
+      walk.extents[i] = before.extents[leads[i]];
+      walk.digits[leads[i]] = before.digits[i];
+      walk.extents[leads[i]] = before.extents[i];
+    }
+    return walk;
   }
 };
 
@@ -160,7 +175,7 @@ struct SlabConfig {
       }
     }
     if (!in_head) walk.Add(kLane, body.block_lanes);
-    return walk;
+    return walk.LedBy(digits[stage].leads);
   }
 
   // The body's rows of bins along the halved axis.
