@@ -119,12 +119,12 @@ std::string Literal(const PassConfig& pass) {
 }
 
 std::string Literal(const SumConfig& sum) {
-  const auto& [precision, wide, paired, terms, weights, target, weighted,
-               gained, conjugate_terms, conjugate_weights, accumulates, inverts,
-               runs, loops, points, shares] = sum;
-  return Braced(precision, wide, paired, terms, weights, target, weighted,
-                gained, conjugate_terms, conjugate_weights, accumulates,
-                inverts, runs, loops, points, shares);
+  const auto& [precision, wide, paired, terms, weights, target, target_space,
+               weighted, gained, conjugate_terms, conjugate_weights,
+               accumulates, inverts, runs, loops, points, shares] = sum;
+  return Braced(precision, wide, paired, terms, weights, target, target_space,
+                weighted, gained, conjugate_terms, conjugate_weights,
+                accumulates, inverts, runs, loops, points, shares);
 }
 
 std::string Literal(const Digit& digit) {

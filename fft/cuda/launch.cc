@@ -7,6 +7,7 @@
 #include <numbers>
 #include <numeric>
 #include <optional>
+#include <variant>
 #include <vector>
 
 #include "ndfft/fft/cuda/exchange.h"
@@ -249,6 +250,15 @@ Launch PlanLaunch(const Pass& pass, const PassShape& shape,
   const int budget = SharedBudget(limits, shape.resident_blocks);
   return shape.slabs ? PlanSlabs(pass, shape, *shape.slabs, budget)
                      : PlanSweeps(pass, shape, budget);
+}
+
+void StreamTarget(Launch& launch) {
+  if (auto* slabs = std::get_if<SlabKernel>(&launch.kernel)) {
+    slabs->config.target.space = Space::kStreamed;
+  } else {
+    PassConfig& config = std::get<SweepKernel>(launch.kernel).config;
+    config.sweeps[config.sweep_count - 1].target.space = Space::kStreamed;
+  }
 }
 
 }  // namespace ndfft::gpu

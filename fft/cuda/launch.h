@@ -42,6 +42,9 @@ struct Launch {
 Launch PlanLaunch(const internal::Pass& pass, const PassShape& shape,
                   const GpuLimits& limits);
 
+// Makes what the launch stores the first to leave the caches.
+void StreamTarget(Launch& launch);
+
 }  // namespace ndfft::gpu
 
 #endif  // NDFFT_FFT_CUDA_LAUNCH_H_

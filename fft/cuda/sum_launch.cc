@@ -97,6 +97,9 @@ SumLaunch LaunchOf(const Sum& sum, bool paired) {
   const int64_t count = Count(points);
   const int64_t each = overlap ? overlap->length / overlap->hop : over.extent;
   const int shares = count < kFewPoints && each >= kManyTerms ? kShares : 1;
+  // The chunks of terms are to stay in L2.
+  const bool streams = terms.slot == internal::Slot::kScratch &&
+                       target.slot == internal::Slot::kOutput && !accumulates;
   SumLaunch launch = {
       .config = {.precision = precision,
                  .wide = NeedsWideIndices(sum),
@@ -104,6 +107,7 @@ SumLaunch LaunchOf(const Sum& sum, bool paired) {
                  .terms = terms.element,
                  .weights = weights.value_or(terms).element,
                  .target = target.element,
+                 .target_space = streams ? Space::kStreamed : Space::kGlobal,
                  .weighted = weights.has_value(),
                  .gained = gains.has_value(),
                  .conjugate_terms = conjugate_terms,

@@ -24,14 +24,14 @@ NDFFT_INLINE Complex<Real> ReadElement(const void* data, Index offset) {
   }
 }
 
-template <Element kElement, typename Real, typename Index>
+template <Element kElement, Space kSpace, typename Real, typename Index>
 NDFFT_INLINE void WriteElement(void* data, Index offset,
                                const Complex<Real>& z) {
   using Stored = TypeOf<kElement.precision>;
   if constexpr (kElement.parts == Parts::kInterleaved) {
-    WriteTwo<Space::kGlobal>(static_cast<Pair<Stored>*>(data) + offset, z);
+    WriteTwo<kSpace>(static_cast<Pair<Stored>*>(data) + offset, z);
   } else {
-    WriteOne<Space::kGlobal>(static_cast<Stored*>(data) + offset, z.re);
+    WriteOne<kSpace>(static_cast<Stored*>(data) + offset, z.re);
   }
 }
 
@@ -183,7 +183,8 @@ void RunSum(NDFFT_PARAMETER SumPointers pointers,
   if constexpr (kSum.accumulates) {
     z = z + ReadElement<kSum.target, Real>(pointers.target, point.target);
   }
-  WriteElement<kSum.target>(pointers.target, point.target, z);
+  WriteElement<kSum.target, kSum.target_space>(pointers.target, point.target,
+                                               z);
 }
 
 }  // namespace ndfft::gpu

@@ -17,6 +17,7 @@ struct SumConfig {
   Element terms = {};
   Element weights = {};
   Element target = {};
+  Space target_space = Space::kGlobal;
   bool weighted = false;
   bool gained = false;
   bool conjugate_terms = false;
