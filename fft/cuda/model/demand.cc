@@ -22,12 +22,14 @@ constexpr int kSectorBytes = 32;
 constexpr int kThreadInstructions = 230;
 constexpr int kIndexRegisters = 22;
 
-// How many neighbouring threads reach neighbouring entries.
-int64_t ThreadsInARow(const TiledPort& port, const SweepShape& shape) {
+// How many neighbouring threads reach neighbouring entries. Along a line they
+// count as at least `least`.
+int64_t ThreadsInARow(const TiledPort& port, const SweepShape& shape,
+                      int least) {
   if (port.config.gather.pairs > 0) {
     return GatheringThreads(shape.threads, shape.threads * shape.lines);
   }
-  if (!port.config.across) return shape.threads;
+  if (!port.config.across) return std::max(shape.threads, least);
   if (shape.lines == port.run && port.seamless) return kWarp;
   return std::min<int64_t>(shape.lines, port.run);
 }
@@ -45,7 +47,11 @@ void AddPort(const TiledPort& port, double line_bytes, bool stores,
     return;
   }
 
-  const int64_t row = ThreadsInARow(port, shape);
+  // Threads too few for a sector load it in turns, and L1 has it after the
+  // first.
+  const bool cached = !stores && config.space == Space::kGlobal;
+  const int64_t row =
+      ThreadsInARow(port, shape, cached ? kSectorBytes / width : 1);
   AddAccesses({.count = accesses,
                .width = width,
                .row = row,

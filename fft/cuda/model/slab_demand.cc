@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <numeric>
 
+#include "absl/container/inlined_vector.h"
 #include "absl/numeric/bits.h"
 #include "ndfft/fft/cuda/model/cost_model.h"
 #include "ndfft/fft/cuda/model/demand.h"
@@ -79,6 +80,7 @@ class Counter {
                stage + 1 == end && (in_head_ || !config_.real()));
     }
     if (!in_head_ && config_.real()) AddPairs();
+    if (!in_head_) AddConflicts();
     demand_.barriers -= 1;
     demand_.threads = config_.threads;
     demand_.instructions += 1.0 * kThreadInstructions * config_.threads / kWarp;
@@ -157,6 +159,22 @@ class Counter {
 
   void AddShared(int points) {
     demand_.wavefronts += 1.0 * points * point_bytes_ / kLineBytes;
+  }
+
+  // The body meets shared memory in the order of the samples at one end, and of
+  // the bins at the other. No padding suits both, unless their fastest digits
+  // fill the banks evenly.
+  void AddConflicts() {
+    if (box_.interleaved()) return;
+    const int half_banks = kLineBytes / point_bytes_ / 2;
+    absl::InlinedVector<int, kMostDigits> radices;
+    for (int d = config_.head_stages; d < config_.stages; ++d) {
+      if (config_.digits[d].axis == 0)
+        radices.push_back(config_.digits[d].radix);
+    }
+    for (const int radix : {radices.front(), radices.back()}) {
+      if (radix % half_banks != 0) AddShared(SharedPoints(config_, false) / 2);
+    }
   }
 
   // The rows of a tensor as a warp meets them.
