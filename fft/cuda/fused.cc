@@ -31,7 +31,7 @@ namespace {
 using internal::Addresses;
 using internal::Pass;
 using internal::Program;
-using internal::Slot;
+
 using internal::Strides;
 
 Pointers PointersOf(const Pass& pass, const Addresses& addresses,
@@ -53,17 +53,6 @@ Pointers PointersOf(const Pass& pass, const Addresses& addresses,
   return pointers;
 }
 
-// Whether the first of `passes` turns an intermediate into final results. They
-// should not push the rest of that intermediate out of L2.
-bool Finishes(absl::Span<const Pass> passes) {
-  const auto loads_output = [](const Pass& pass) {
-    return pass.sweeps.front().source.memory.slot == Slot::kOutput;
-  };
-  return passes[0].sweeps.front().source.memory.slot != Slot::kInput &&
-         passes[0].sweeps.back().target.memory.slot == Slot::kOutput &&
-         std::ranges::none_of(passes.subspan(1), loads_output);
-}
-
 const void* LastArgument(const Launch& launch) {
   if (const auto* slabs = std::get_if<SlabKernel>(&launch.kernel)) {
     return &slabs->arguments;
@@ -82,13 +71,10 @@ class FusedExecutable final : public internal::Executable {
   absl::Status Prepare() {
     NDFFT_RETURN_IF_ERROR(CheckChirpSpectra(program_));
     std::vector<KernelSource> sources;
+    launches_ = PlanLaunches(program_, shapes_, driver_.limits());
     for (size_t i = 0; i < shapes_.size(); ++i) {
       const Pass& pass = program_.passes[i];
-      Launch& launch = launches_.emplace_back(
-          PlanLaunch(pass, shapes_[i], driver_.limits()));
-      if (Finishes(absl::MakeSpan(program_.passes).subspan(i))) {
-        StreamTarget(launch);
-      }
+      Launch& launch = launches_[i];
       NDFFT_RETURN_IF_ERROR(AttachTables(driver_, pass, launch, tables_));
       chain_bytes_ =
           std::max(chain_bytes_, launch.counter_bytes + launch.ring_bytes);

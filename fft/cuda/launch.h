@@ -8,11 +8,13 @@
 #include <variant>
 #include <vector>
 
+#include "absl/types/span.h"
 #include "ndfft/fft/cuda/kernel/arguments.h"
 #include "ndfft/fft/cuda/kernel/config.h"
 #include "ndfft/fft/cuda/kernel/slab_config.h"
 #include "ndfft/fft/cuda/model/shape.h"
 #include "ndfft/fft/ir/pass.h"
+#include "ndfft/fft/ir/program.h"
 #include "ndfft/runtime/cuda/kernel_source.h"
 #include "ndfft/runtime/cuda/limits.h"
 
@@ -42,8 +44,10 @@ struct Launch {
 Launch PlanLaunch(const internal::Pass& pass, const PassShape& shape,
                   const GpuLimits& limits);
 
-// Makes what the launch stores the first to leave the caches.
-void StreamTarget(Launch& launch);
+// Those of all passes, which also help one another to keep intermediates in L2.
+std::vector<Launch> PlanLaunches(const internal::Program& program,
+                                 absl::Span<const PassShape> shapes,
+                                 const GpuLimits& limits);
 
 }  // namespace ndfft::gpu
 

@@ -75,13 +75,14 @@ Transform Batch(int64_t batch, const std::vector<int64_t>& lengths,
 std::vector<Launch> LaunchesOf(const Transform& transform,
                                const GpuLimits& limits) {
   const internal::Program program = *PlanProgram(transform, GpuChip(limits));
-  std::vector<Launch> launches;
+  std::vector<PassShape> shapes;
   for (const internal::Pass& pass : program.passes) {
     const std::optional<PassShape> shape = ChooseShape(pass, limits);
     EXPECT_TRUE(shape) << Explain(pass) << " on sm_" << limits.sm;
-    if (shape) launches.push_back(PlanLaunch(pass, *shape, limits));
+    if (!shape) return {};
+    shapes.push_back(*shape);
   }
-  return launches;
+  return PlanLaunches(program, shapes, limits);
 }
 
 TEST(LaunchTest, EveryLengthFitsEveryGpu) {

@@ -61,12 +61,17 @@ struct TileArguments {
   Int64 items = 1;
   int items_per_tile = 1;
   int count = 1;
+  bool reversed = false;  // Whether the last tile comes first.
   // For a chained pass.
   int parts[internal::kMostSweeps] = {};  // The blocks per tile of each link.
   int blocks_per_round = 1;
   int lag = 1;    // By how many tiles each link trails the one before.
   int slots = 2;  // Tiles in each ring.
   Int64 slot_bytes = 0;
+
+  constexpr int InTurn(int turn) const {
+    return reversed ? count - 1 - turn : turn;
+  }
 };
 
 // What changes from call to call.

@@ -56,7 +56,7 @@ NDFFT_INLINE void RunLink(const Pointers& pointers, const TileArguments& tiles,
     const int index = ring * tiles.slots + tile % tiles.slots;
     return static_cast<char*>(pointers.rings) + index * tiles.slot_bytes;
   };
-  Link link = {tile, part, nullptr, nullptr};
+  Link link = {tiles.InTurn(tile), part, nullptr, nullptr};
   if constexpr (kLink > 0) {
     link.source = slot(kLink - 1);
     AwaitParts(done - tiles.count, tiles.parts[kLink - 1]);

@@ -19,7 +19,7 @@ NDFFT_INLINE void RunResidentSweeps(const Pointers& pointers,
                                     const LoopArguments* loops,
                                     const SweepArguments* sweeps) {
   constexpr bool kLast = kSweep + 1 == kPass.sweep_count;
-  const auto tile = static_cast<int>(BlockIndex());
+  const int tile = tiles.InTurn(static_cast<int>(BlockIndex()));
   Job job = {loops, sweeps[kSweep], tiles, pointers, tile, 0};
   if constexpr (kSweep > 0) job.pointers.source = SharedMemory();
   if constexpr (!kLast) job.pointers.target = SharedMemory();

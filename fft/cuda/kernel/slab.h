@@ -52,7 +52,7 @@ void RunSlabs(NDFFT_PARAMETER Pointers pointers,
                    part};
   };
   constexpr unsigned kParts = kConfig.body.parts();
-  const auto tile = static_cast<int>(BlockIndex() / kParts);
+  const int tile = tiles.InTurn(static_cast<int>(BlockIndex() / kParts));
   const auto part = static_cast<int>(BlockIndex() % kParts);
   if constexpr (kConfig.route == Route::kNone) {
     HalfRunner<kConfig, false>(job(nullptr, tile, 0)).Run(Nothing(), Nothing());
