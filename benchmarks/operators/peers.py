@@ -55,7 +55,7 @@ def gpu_peers(call: str, dtype: str, shape: str, axes: list[int]) -> Calls:
 
     if match := re.fullmatch(r"convolve(\d+)", call):
         x, taps = (cupy.asarray(random_array(dtype, text)) for text in (shape, f"1x{match[1]}"))
-        return {"cupy": lambda: cupyx.scipy.signal.oaconvolve(x, taps, "valid", axes)}
+        return {"cupy": lambda: cupyx.scipy.signal.oaconvolve(x, taps, "valid", tuple(axes))}
     calls: Calls = {}
     if match := re.fullmatch(r"(dct|dst)(\d)", call):
         from pyvkfft.cuda import VkFFTApp
