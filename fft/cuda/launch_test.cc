@@ -143,6 +143,27 @@ TEST(LaunchTest, RealPlanesTakeOneTripAndNoScratchOnHopper) {
   }
 }
 
+const SweepConfig& FirstSweep(const Launch& launch) {
+  return std::get<SweepKernel>(launch.kernel).config.sweeps[0];
+}
+
+TEST(LaunchTest, TheEndsOfAPlanLeaveL2ToItsIntermediate) {
+  for (const int64_t length : {1 << 21, 1 << 23}) {
+    const std::vector<Launch> launches = LaunchesOf(Batch(1, {length}), kH100);
+    ASSERT_EQ(launches.size(), 2) << length;
+    const bool fits = length * 8 < kH100.l2_bytes;
+    EXPECT_EQ(FirstSweep(launches[0]).source.space,
+              fits ? Space::kStreamed : Space::kGlobal);
+    EXPECT_EQ(FirstSweep(launches[0]).target.space, Space::kGlobal);
+    EXPECT_EQ(FirstSweep(launches[1]).source.space, Space::kGlobal);
+    EXPECT_EQ(FirstSweep(launches[1]).target.space, Space::kStreamed);
+    EXPECT_NE(launches[0].tiles.reversed, launches[1].tiles.reversed);
+  }
+  const std::vector<Launch> lone = LaunchesOf(Batch(8, {1024}), kH100);
+  EXPECT_EQ(FirstSweep(lone[0]).source.space, Space::kGlobal);
+  EXPECT_EQ(FirstSweep(lone[0]).target.space, Space::kGlobal);
+}
+
 TEST(LaunchTest, BatchesOfEverySizeShareFewKernels) {
   const std::vector<int64_t> kinds[] = {
       {400},        {1024},       {1009},         {48'000},    {1 << 18},

@@ -18,6 +18,13 @@ inline constexpr int kMailboxBytes = 16;  // Of static shared memory.
 
 inline constexpr int kMostStages = 12;  // Of both DFTs of a filtered sweep.
 
+// How many of a butterfly's twiddles make its first group.
+constexpr int TwiddleGroup(int radix) {
+  int group = 1;
+  while (group * group < radix) ++group;
+  return radix <= 4 ? radix : group;
+}
+
 // Where the points of a block's lines lie in shared memory between two stages:
 // point p of line l is at l * pitch + p + p / run * pad, where a run is the
 // length of the DFTs done so far.

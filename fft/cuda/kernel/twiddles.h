@@ -4,16 +4,10 @@
 #define NDFFT_FFT_CUDA_KERNEL_TWIDDLES_H_
 
 #include "ndfft/fft/cuda/kernel/arguments.h"
+#include "ndfft/fft/cuda/kernel/config.h"
 #include "ndfft/fft/cuda/kernel/values.h"
 
 namespace ndfft::gpu {
-
-// How many of a butterfly's twiddles make its first group.
-constexpr int TwiddleGroup(int radix) {
-  int group = 1;
-  while (group * group < radix) ++group;
-  return radix <= 4 ? radix : group;
-}
 
 // Multiplies x[r] by fine(r % g) * coarse(r - r % g), for a group g near the
 // square root of the radix. Few roots are then fetched, and none is more than

@@ -79,13 +79,15 @@ double AddStages(int points, const SweepShape& shape, int point_bytes,
   int done = 1;
   for (const int radix : shape.radices) {
     const int held = DivideUp(points / radix, shape.threads) * radix;
-    const double roots = done > 1 ? 2 * (std::sqrt(radix) - 1) / radix : 0;
+    const double roots = done > 1 ? 1.0 * LoadedRoots(radix) / radix : 0;
     const double twiddling =
         done > 1 ? 8.0 * (radix - 1) / radix - 3 * roots : 0;
     operations +=
         held * shape.threads * (ButterflyOperations(radix) + twiddling);
+    // After few points, both halves of a warp load the same roots.
+    const double distinct = done <= kWarp / 2 ? roots / 2 : roots;
     demand.wavefronts +=
-        shape.lines * points * roots * point_bytes / kLineBytes;
+        shape.lines * points * distinct * point_bytes / kLineBytes;
     demand.registers = std::max(demand.registers,
                                 (held + SparePoints(radix)) * point_bytes / 4);
     done *= radix;
@@ -105,6 +107,11 @@ double ButterflyOperations(int radix) {
     last = prime;
   }
   return operations;
+}
+
+int LoadedRoots(int radix) {
+  const int group = TwiddleGroup(radix);
+  return group - 1 + (radix - 1) / group;
 }
 
 int SparePoints(int radix) {

@@ -48,6 +48,9 @@ void AddAccesses(const Accesses& accesses, Demand& demand);
 // The arithmetic of a butterfly, per point.
 double ButterflyOperations(int radix);
 
+// The twiddles that a butterfly loads. It multiplies the others out.
+int LoadedRoots(int radix);
+
 // The registers that a butterfly needs beyond its own points, in points.
 int SparePoints(int radix);
 

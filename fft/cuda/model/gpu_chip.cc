@@ -86,7 +86,9 @@ Factors GpuChip::Split(const Lines& lines) const {
 // L2, and start on a sector.
 int64_t GpuChip::CellPitch(int64_t extent, Precision) const {
   if (extent > 128) return DivideUp<int64_t>(extent, 4) * 4;
-  return extent % 16 == 0 && extent < 128 ? extent + extent / 8 : extent;
+  const bool collides = extent == 4 || extent == 8 || extent % 16 == 0;
+  return collides && extent < 128 ? extent + DivideUp<int64_t>(extent, 8)
+                                  : extent;
 }
 
 int64_t GpuChip::ChunkBytes() const {

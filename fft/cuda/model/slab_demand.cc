@@ -109,7 +109,7 @@ class Counter {
     const Walk walk = config_.Butterflies(stage);
     const int count = walk.count;
     const int radix = digit.radix;
-    const double roots = digit.sample > 1 ? 2 * (std::sqrt(radix) - 1) : 0;
+    const double roots = digit.sample > 1 ? LoadedRoots(radix) : 0;
     const double twiddling = digit.sample > 1 ? 8 * (radix - 1) - 4 * roots : 0;
     const bool local = !in_head_ && config_.route == Route::kCluster;
     AddTurns(count, radix,
