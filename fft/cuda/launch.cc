@@ -258,7 +258,7 @@ bool Finishes(absl::Span<const Pass> passes) {
 bool TargetStaysInL2(const Pass& pass, const GpuLimits& limits) {
   return TargetBytes(pass.sweeps.back()) *
              static_cast<double>(Count(pass.outer)) <=
-         0.7 * static_cast<double>(limits.l2_bytes);
+         static_cast<double>(limits.l2_bytes);
 }
 
 Space& SourceSpace(Launch& launch) {

@@ -148,10 +148,10 @@ const SweepConfig& FirstSweep(const Launch& launch) {
 }
 
 TEST(LaunchTest, TheEndsOfAPlanLeaveL2ToItsIntermediate) {
-  for (const int64_t length : {1 << 21, 1 << 23}) {
-    const std::vector<Launch> launches = LaunchesOf(Batch(1, {length}), kH100);
+  for (const int64_t length : {1 << 19, 1 << 22}) {
+    const std::vector<Launch> launches = LaunchesOf(Batch(2, {length}), kH100);
     ASSERT_EQ(launches.size(), 2) << length;
-    const bool fits = length * 8 < kH100.l2_bytes;
+    const bool fits = 2 * length * 8 < kH100.l2_bytes;
     EXPECT_EQ(FirstSweep(launches[0]).source.space,
               fits ? Space::kStreamed : Space::kGlobal);
     EXPECT_EQ(FirstSweep(launches[0]).target.space, Space::kGlobal);
