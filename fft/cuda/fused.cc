@@ -19,6 +19,7 @@
 #include "ndfft/fft/cuda/model/gpu_chip.h"
 #include "ndfft/fft/cuda/model/shape_search.h"
 #include "ndfft/fft/cuda/model/tiling.h"
+#include "ndfft/fft/cuda/relay.h"
 #include "ndfft/fft/cuda/sum_launch.h"
 #include "ndfft/fft/ir/explain.h"
 #include "ndfft/fft/planner/planner.h"
@@ -71,7 +72,7 @@ class FusedExecutable final : public internal::Executable {
   absl::Status Prepare() {
     NDFFT_RETURN_IF_ERROR(CheckChirpSpectra(program_));
     std::vector<KernelSource> sources;
-    launches_ = PlanLaunches(program_, shapes_, driver_.limits());
+    launches_ = PlanRelay(program_.passes, shapes_, driver_.limits());
     for (size_t i = 0; i < shapes_.size(); ++i) {
       const Pass& pass = program_.passes[i];
       Launch& launch = launches_[i];

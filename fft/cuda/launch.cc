@@ -7,7 +7,6 @@
 #include <numbers>
 #include <numeric>
 #include <optional>
-#include <variant>
 #include <vector>
 
 #include "ndfft/fft/cuda/exchange.h"
@@ -18,7 +17,6 @@
 #include "ndfft/fft/cuda/model/tiling.h"
 #include "ndfft/fft/cuda/slab_banks.h"
 #include "ndfft/fft/cuda/spelling.h"
-#include "ndfft/fft/ir/explain.h"
 #include "ndfft/fft/ir/program.h"
 
 namespace ndfft::gpu {
@@ -28,7 +26,6 @@ using internal::Count;
 using internal::Loop;
 using internal::Pass;
 using internal::Port;
-using internal::Slot;
 using internal::Sweep;
 
 PortArguments Spell(const Port& port, const TiledPort& tiled) {
@@ -245,35 +242,6 @@ Launch PlanSlabs(const Pass& pass, const PassShape& shape, SlabConfig config,
   return launch;
 }
 
-Slot SourceSlot(const Pass& pass) {
-  return pass.sweeps.front().source.memory.slot;
-}
-
-// Whether the first of `passes` stores final results.
-bool Finishes(absl::Span<const Pass> passes) {
-  return passes[0].sweeps.back().target.memory.slot == Slot::kOutput &&
-         std::ranges::count(passes.subspan(1), Slot::kOutput, SourceSlot) == 0;
-}
-
-bool TargetStaysInL2(const Pass& pass, const GpuLimits& limits) {
-  return TargetBytes(pass.sweeps.back()) *
-             static_cast<double>(Count(pass.outer)) <=
-         static_cast<double>(limits.l2_bytes);
-}
-
-Space& SourceSpace(Launch& launch) {
-  auto* slabs = std::get_if<SlabKernel>(&launch.kernel);
-  if (slabs != nullptr) return slabs->config.source.space;
-  return std::get<SweepKernel>(launch.kernel).config.sweeps[0].source.space;
-}
-
-Space& TargetSpace(Launch& launch) {
-  auto* slabs = std::get_if<SlabKernel>(&launch.kernel);
-  if (slabs != nullptr) return slabs->config.target.space;
-  PassConfig& config = std::get<SweepKernel>(launch.kernel).config;
-  return config.sweeps[config.sweep_count - 1].target.space;
-}
-
 }  // namespace
 
 Launch PlanLaunch(const Pass& pass, const PassShape& shape,
@@ -281,26 +249,6 @@ Launch PlanLaunch(const Pass& pass, const PassShape& shape,
   const int budget = SharedBudget(limits, shape.resident_blocks);
   return shape.slabs ? PlanSlabs(pass, shape, *shape.slabs, budget)
                      : PlanSweeps(pass, shape, budget);
-}
-
-std::vector<Launch> PlanLaunches(const internal::Program& program,
-                                 absl::Span<const PassShape> shapes,
-                                 const GpuLimits& limits) {
-  std::vector<Launch> launches;
-  for (size_t i = 0; i < shapes.size(); ++i) {
-    const Pass& pass = program.passes[i];
-    Launch& launch = launches.emplace_back(PlanLaunch(pass, shapes[i], limits));
-    const bool first = SourceSlot(pass) == Slot::kInput;
-    const bool last = Finishes(absl::MakeSpan(program.passes).subspan(i));
-    // L2 still has what the pass before stored last.
-    launch.tiles.reversed = i > 0 && !first && !launches[i - 1].tiles.reversed;
-    // The two ends must not push an intermediate out. With one too large to
-    // stay, streamed loads only lose their hits in L1.
-    if (first && !last && TargetStaysInL2(pass, limits))
-      SourceSpace(launch) = Space::kStreamed;
-    if (last && !first) TargetSpace(launch) = Space::kStreamed;
-  }
-  return launches;
 }
 
 }  // namespace ndfft::gpu

@@ -8,13 +8,11 @@
 #include <variant>
 #include <vector>
 
-#include "absl/types/span.h"
 #include "ndfft/fft/cuda/kernel/arguments.h"
 #include "ndfft/fft/cuda/kernel/config.h"
 #include "ndfft/fft/cuda/kernel/slab_config.h"
 #include "ndfft/fft/cuda/model/shape.h"
 #include "ndfft/fft/ir/pass.h"
-#include "ndfft/fft/ir/program.h"
 #include "ndfft/runtime/cuda/kernel_source.h"
 #include "ndfft/runtime/cuda/limits.h"
 
@@ -43,11 +41,6 @@ struct Launch {
 
 Launch PlanLaunch(const internal::Pass& pass, const PassShape& shape,
                   const GpuLimits& limits);
-
-// Those of all passes, which also help one another to keep intermediates in L2.
-std::vector<Launch> PlanLaunches(const internal::Program& program,
-                                 absl::Span<const PassShape> shapes,
-                                 const GpuLimits& limits);
 
 }  // namespace ndfft::gpu
 

@@ -17,6 +17,7 @@
 #include "ndfft/fft/cuda/model/gpu_chip.h"
 #include "ndfft/fft/cuda/model/known_gpus.h"
 #include "ndfft/fft/cuda/model/shape_search.h"
+#include "ndfft/fft/cuda/relay.h"
 #include "ndfft/fft/ir/explain.h"
 #include "ndfft/fft/planner/factors.h"
 #include "ndfft/fft/planner/planner.h"
@@ -82,7 +83,7 @@ std::vector<Launch> LaunchesOf(const Transform& transform,
     if (!shape) return {};
     shapes.push_back(*shape);
   }
-  return PlanLaunches(program, shapes, limits);
+  return PlanRelay(program.passes, shapes, limits);
 }
 
 TEST(LaunchTest, EveryLengthFitsEveryGpu) {
@@ -141,6 +142,39 @@ TEST(LaunchTest, RealPlanesTakeOneTripAndNoScratchOnHopper) {
       EXPECT_EQ(launches[0].counter_bytes, 0) << length;
     }
   }
+}
+
+// How many banks the first 16 threads of a stage reach.
+size_t BanksOf(const SlabConfig& config, int stage) {
+  const Walk walk = config.Butterflies(stage);
+  std::set<int> banks;
+  for (int thread = 0; thread < 16; ++thread) {
+    int offset = 0;
+    for (int i = 0, rest = thread; i < walk.size; rest /= walk.extents[i++]) {
+      const int d = walk.digits[i];
+      offset += rest % walk.extents[i] *
+                (d == kLane ? config.body.shared : config.digits[d].shared);
+    }
+    banks.insert(offset % 16);
+  }
+  return banks.size();
+}
+
+// In the order of memory, no padding suits three radices of 8.
+TEST(LaunchTest, SlabsOfRowsOf512HaveNoBankConflicts) {
+  const internal::Pass pass =
+      PlanProgram(Batch(1000, {64, 512}), GpuChip(kH100))->passes[0];
+  int checked = 0;
+  for (const PassShape& shape : RankShapes(pass, kH100)) {
+    if (!shape.slabs || !Explain(shape).ends_with("x8 x8 x8 y8")) continue;
+    const SlabConfig config =
+        std::get<SlabKernel>(PlanLaunch(pass, shape, kH100).kernel).config;
+    for (int stage = config.head_stages; stage < config.stages; ++stage) {
+      EXPECT_EQ(BanksOf(config, stage), 16) << Explain(shape);
+    }
+    ++checked;
+  }
+  EXPECT_GT(checked, 0);
 }
 
 const SweepConfig& FirstSweep(const Launch& launch) {

@@ -140,9 +140,9 @@ struct Layout {
   size_t number = 0;  // Breaks ties.
 };
 
-// Shared memory serves `banks` neighbouring threads at a time, in as many turns
-// as the most of them that meet in a bank. Only threads that differ in no digit
-// but the first `placed` of the nesting are known to meet.
+// The turns per thread. Shared memory serves `banks` neighbours at a time, in
+// as many turns as the most of them that meet in a bank. Only threads that
+// differ in no digit but the first `placed` of the nesting are known to meet.
 double Turns(const Threads& threads, const Walk& nesting, int placed,
              const Values& strides, int banks) {
   int turns = 0;
@@ -164,6 +164,7 @@ double Turns(const Threads& threads, const Walk& nesting, int placed,
   return turns / static_cast<double>(threads.size());
 }
 
+// An order, and the turns that the whole access takes in it.
 struct Choice {
   const Access::Order* order = nullptr;
   double turns = HUGE_VAL;
@@ -180,10 +181,9 @@ Choice BestOrder(const Access& access, const Walk& nesting, int placed,
   return {best.order, best.turns * access.weight};
 }
 
-// Returns the points that the half takes.
-int LayOutHalf(SlabConfig& config, bool in_head, int banks, int most_points) {
-  const std::vector<Access> accesses = AccessesOf(config, in_head);
-  const Walk nesting = Nesting(config, in_head);
+// The strides with the fewest turns that a beam search finds.
+Layout BestLayout(const std::vector<Access>& accesses, const Walk& nesting,
+                  int banks, int most_points) {
   std::vector<Layout> beam(1);
   int rest = nesting.count;
   for (int i = 0; i < nesting.size; ++i) {
@@ -209,18 +209,26 @@ int LayOutHalf(SlabConfig& config, bool in_head, int banks, int most_points) {
     beam = std::move(next);
     rest /= nesting.extents[i];
   }
+  return beam[0];
+}
+
+// Returns the points that the half takes.
+int LayOutHalf(SlabConfig& config, bool in_head, int banks, int most_points) {
+  const std::vector<Access> accesses = AccessesOf(config, in_head);
+  const Walk nesting = Nesting(config, in_head);
+  const Layout layout = BestLayout(accesses, nesting, banks, most_points);
   for (int i = 0; i < nesting.size; ++i) {
     const int d = nesting.digits[i];
     Half& half = in_head ? config.head : config.body;
-    (d == kLane ? half.shared : config.digits[d].shared) = beam[0].strides[d];
+    (d == kLane ? half.shared : config.digits[d].shared) = layout.strides[d];
   }
   const int first = in_head ? 0 : config.head_stages;
   for (int s = first; s < (in_head ? config.head_stages : config.stages); ++s) {
     const Choice best = BestOrder(accesses[s - first], nesting, nesting.size,
-                                  beam[0].strides, banks);
+                                  layout.strides, banks);
     std::ranges::copy(best.order->leads, config.digits[s].leads);
   }
-  return beam[0].size;
+  return layout.size;
 }
 
 }  // namespace

@@ -6,7 +6,8 @@
 namespace ndfft::gpu {
 
 // Gives the digits their strides in shared memory, padded against bank
-// conflicts as far as `budget` bytes allow. Returns the bytes that it takes.
+// conflicts as far as `budget` bytes allow, and the walks their leads. Returns
+// the bytes that it takes.
 int LayOutDigits(SlabConfig& config, int budget);
 
 }  // namespace ndfft::gpu

@@ -42,8 +42,8 @@ struct Digit {
   int flat = 1;
   int shared = 0;    // Its stride in shared memory.
   int twiddles = 0;  // Where its part of the table starts.
-  // The places in its stage's walk that change with the first and the second.
-  // They keep neighbouring threads in different banks.
+  // The places of its stage's walk that swap with the first and the second, so
+  // that neighbouring threads reach different banks.
   int leads[2] = {0, 1};
 
   bool operator==(const Digit&) const = default;
@@ -158,7 +158,7 @@ struct SlabConfig {
     return points;
   }
 
-  // The butterflies of a stage, in the order of the memory next to it.
+  // The butterflies of a stage, in the order of any tensor next to it.
   constexpr Walk Butterflies(int stage) const {
     const bool in_head = stage < head_stages;
     const bool by_bin = stage + 1 == stages && !real();

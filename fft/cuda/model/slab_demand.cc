@@ -169,8 +169,8 @@ class Counter {
     const int half_banks = kLineBytes / point_bytes_ / 2;
     absl::InlinedVector<int, kMostDigits> radices;
     for (int d = config_.head_stages; d < config_.stages; ++d) {
-      if (config_.digits[d].axis == 0)
-        radices.push_back(config_.digits[d].radix);
+      const Digit& digit = config_.digits[d];
+      if (digit.axis == 0) radices.push_back(digit.radix);
     }
     for (const int radix : {radices.front(), radices.back()}) {
       if (radix % half_banks != 0) AddShared(SharedPoints(config_, false) / 2);

@@ -1,0 +1,68 @@
+#include "ndfft/fft/cuda/relay.h"
+
+#include <algorithm>
+#include <cstddef>
+#include <variant>
+#include <vector>
+
+#include "ndfft/fft/ir/explain.h"
+
+namespace ndfft::gpu {
+namespace {
+
+using internal::Pass;
+using internal::Slot;
+
+Slot SourceSlot(const Pass& pass) {
+  return pass.sweeps.front().source.memory.slot;
+}
+
+// Whether the first of `passes` stores final results.
+bool Finishes(absl::Span<const Pass> passes) {
+  return passes[0].sweeps.back().target.memory.slot == Slot::kOutput &&
+         std::ranges::count(passes.subspan(1), Slot::kOutput, SourceSlot) == 0;
+}
+
+bool TargetStaysInL2(const Pass& pass, const GpuLimits& limits) {
+  return TargetBytes(pass.sweeps.back()) *
+             static_cast<double>(Count(pass.outer)) <=
+         static_cast<double>(limits.l2_bytes);
+}
+
+Space& SourceSpace(Launch& launch) {
+  auto* slabs = std::get_if<SlabKernel>(&launch.kernel);
+  if (slabs != nullptr) return slabs->config.source.space;
+  return std::get<SweepKernel>(launch.kernel).config.sweeps[0].source.space;
+}
+
+Space& TargetSpace(Launch& launch) {
+  auto* slabs = std::get_if<SlabKernel>(&launch.kernel);
+  if (slabs != nullptr) return slabs->config.target.space;
+  PassConfig& config = std::get<SweepKernel>(launch.kernel).config;
+  return config.sweeps[config.sweep_count - 1].target.space;
+}
+
+}  // namespace
+
+std::vector<Launch> PlanRelay(absl::Span<const Pass> passes,
+                              absl::Span<const PassShape> shapes,
+                              const GpuLimits& limits) {
+  std::vector<Launch> launches;
+  for (size_t i = 0; i < passes.size(); ++i) {
+    const Pass& pass = passes[i];
+    Launch& launch = launches.emplace_back(PlanLaunch(pass, shapes[i], limits));
+    const bool first = SourceSlot(pass) == Slot::kInput;
+    const bool last = Finishes(passes.subspan(i));
+    // L2 still has what the pass before stored last.
+    launch.tiles.reversed = i > 0 && !first && !launches[i - 1].tiles.reversed;
+    // The two ends must not push an intermediate out. With one too large to
+    // stay, streamed loads only lose their hits in L1.
+    if (first && !last && TargetStaysInL2(pass, limits)) {
+      SourceSpace(launch) = Space::kStreamed;
+    }
+    if (last && !first) TargetSpace(launch) = Space::kStreamed;
+  }
+  return launches;
+}
+
+}  // namespace ndfft::gpu
