@@ -47,47 +47,53 @@ struct Prices {
   double spill_surcharge;  // For as many registers again as fit.
   double code_surcharge;   // Per instruction of a thread.
   double idle_waves;       // While the chip fills and drains.
+
+  // Registers to spare let the compiler start loads early. This is the gain for
+  // a share of them.
+  double headroom_gain;
 };
 
-constexpr Prices kSweepPrices = {.l2_bytes = 32,
-                                 .requests = 0.53,
-                                 .instructions = 4.1,
-                                 .wavefronts = 1.2,
-                                 .block_latency = 2070,
-                                 .barrier_latency = 263,
-                                 .load_latency = 0,
-                                 .latency_per_work = 0.76,
-                                 .latency_per_instruction = 0,
+constexpr Prices kSweepPrices = {.l2_bytes = 29.7,
+                                 .requests = 0.491,
+                                 .instructions = 4.7,
+                                 .wavefronts = 1.29,
+                                 .block_latency = 2690,
+                                 .barrier_latency = 296,
+                                 .load_latency = 154,
+                                 .latency_per_work = 0.847,
+                                 .latency_per_instruction = 0.34,
                                  .cluster_latency = 0,
-                                 .chain_latency = 0,
-                                 .partial_store_requests = 1.25,
-                                 .row_bytes = 15,
-                                 .lone_row_bytes = 21,
-                                 .chain_surcharge = 0.28,
+                                 .chain_latency = 280,
+                                 .partial_store_requests = 1.29,
+                                 .row_bytes = 12.5,
+                                 .lone_row_bytes = 14.7,
+                                 .chain_surcharge = 0.271,
                                  .ring_surcharge = 0,
-                                 .spill_surcharge = 0.4,
-                                 .code_surcharge = 1.1e-4,
-                                 .idle_waves = 0};
+                                 .spill_surcharge = 0.353,
+                                 .code_surcharge = 9.62e-05,
+                                 .idle_waves = 0.182,
+                                 .headroom_gain = 0.184};
 
-constexpr Prices kSlabPrices = {.l2_bytes = 26.5,
-                                .requests = 0.307,
-                                .instructions = 4.12,
-                                .wavefronts = 1.12,
-                                .block_latency = 891,
-                                .barrier_latency = 178,
-                                .load_latency = 823,
-                                .latency_per_work = 0.728,
-                                .latency_per_instruction = 1,
-                                .cluster_latency = 2350,
-                                .chain_latency = 1650,
-                                .partial_store_requests = 1.07,
-                                .row_bytes = 17.3,
-                                .lone_row_bytes = 24.1,
-                                .chain_surcharge = 0.0859,
-                                .ring_surcharge = 0.203,
-                                .spill_surcharge = 0.203,
-                                .code_surcharge = 6.66e-05,
-                                .idle_waves = 0.605};
+constexpr Prices kSlabPrices = {.l2_bytes = 25.3,
+                                .requests = 0.351,
+                                .instructions = 4.04,
+                                .wavefronts = 1.17,
+                                .block_latency = 880,
+                                .barrier_latency = 195,
+                                .load_latency = 785,
+                                .latency_per_work = 0.889,
+                                .latency_per_instruction = 1.19,
+                                .cluster_latency = 1680,
+                                .chain_latency = 1530,
+                                .partial_store_requests = 1.19,
+                                .row_bytes = 17.9,
+                                .lone_row_bytes = 18.3,
+                                .chain_surcharge = 0.178,
+                                .ring_surcharge = 0.0575,
+                                .spill_surcharge = 0.206,
+                                .code_surcharge = 6.9e-05,
+                                .idle_waves = 0.426,
+                                .headroom_gain = 0.0682};
 
 constexpr double kLaunchLatency = 5700;
 constexpr double kBlockInterval = 166;  // From one start to the next.
@@ -172,7 +178,10 @@ double BlockCycles(const Demand& demand, const Company& company,
        kBlockInterval});
   const double budget = RegisterBudget(limits, demand.threads, 1);
   const double spilled = std::max(0.0, demand.registers / budget - 1);
-  return cycles *
+  const double allowed =
+      RegisterBudget(limits, demand.threads, ResidentBlocks(demand, limits));
+  const double headroom = std::max(0.0, 1 - demand.registers / allowed);
+  return cycles * std::exp(-prices.headroom_gain * headroom) *
          (1 + prices.spill_surcharge * spilled +
           prices.code_surcharge * demand.thread_instructions) *
          (demand.cut_bytes > 0 ? 1 + prices.chain_surcharge +
