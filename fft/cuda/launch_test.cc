@@ -193,9 +193,27 @@ TEST(LaunchTest, TheEndsOfAPlanLeaveL2ToItsIntermediate) {
     EXPECT_EQ(FirstSweep(launches[1]).target.space, Space::kStreamed);
     EXPECT_NE(launches[0].tiles.reversed, launches[1].tiles.reversed);
   }
+  // A plane's intermediate lies in the output.
+  const std::vector<Launch> plane = LaunchesOf(Batch(1, {2048, 1024}), kH100);
+  EXPECT_EQ(FirstSweep(plane[0]).source.space, Space::kGlobal);
   const std::vector<Launch> lone = LaunchesOf(Batch(8, {1024}), kH100);
   EXPECT_EQ(FirstSweep(lone[0]).source.space, Space::kGlobal);
   EXPECT_EQ(FirstSweep(lone[0]).target.space, Space::kGlobal);
+}
+
+// An H100 starts a block in the time that memory takes for about 4 kB.
+TEST(LaunchTest, ShortLinesGetBlocksThatAreWorthStarting) {
+  constexpr int64_t kLines = 1 << 22;
+  for (const int64_t length : {8, 16, 32}) {
+    for (const Domain domain : {Domain::kComplex, Domain::kRealToComplex}) {
+      const Launch launch =
+          LaunchesOf(Batch(kLines, {length}, domain), kH100)[0];
+      const int64_t line_bytes =
+          domain == Domain::kComplex ? 16 * length : 8 * length + 8;
+      EXPECT_GE(kLines * line_bytes / launch.grid.blocks, 4000)
+          << length << " in domain " << static_cast<int>(domain);
+    }
+  }
 }
 
 TEST(LaunchTest, BatchesOfEverySizeShareFewKernels) {

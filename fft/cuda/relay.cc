@@ -23,10 +23,12 @@ bool Finishes(absl::Span<const Pass> passes) {
          std::ranges::count(passes.subspan(1), Slot::kOutput, SourceSlot) == 0;
 }
 
-bool TargetStaysInL2(const Pass& pass, const GpuLimits& limits) {
-  return TargetBytes(pass.sweeps.back()) *
-             static_cast<double>(Count(pass.outer)) <=
-         static_cast<double>(limits.l2_bytes);
+// Whether the pass stores to scratch that fits in L2.
+bool ScratchStaysInL2(const Pass& pass, const GpuLimits& limits) {
+  const internal::Sweep& last = pass.sweeps.back();
+  return last.target.memory.slot == Slot::kScratch &&
+         TargetBytes(last) * static_cast<double>(Count(pass.outer)) <=
+             static_cast<double>(limits.l2_bytes);
 }
 
 Space& SourceSpace(Launch& launch) {
@@ -55,9 +57,9 @@ std::vector<Launch> PlanRelay(absl::Span<const Pass> passes,
     const bool last = Finishes(passes.subspan(i));
     // L2 still has what the pass before stored last.
     launch.tiles.reversed = i > 0 && !first && !launches[i - 1].tiles.reversed;
-    // The two ends must not push an intermediate out. With one too large to
-    // stay, streamed loads only lose their hits in L1.
-    if (first && !last && TargetStaysInL2(pass, limits)) {
+    // The two ends must not push an intermediate out. Unless that takes room of
+    // its own and can stay, streamed loads only lose hits.
+    if (first && ScratchStaysInL2(pass, limits)) {
       SourceSpace(launch) = Space::kStreamed;
     }
     if (last && !first) TargetSpace(launch) = Space::kStreamed;

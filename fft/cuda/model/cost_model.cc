@@ -96,7 +96,7 @@ constexpr Prices kSlabPrices = {.l2_bytes = 25.3,
                                 .headroom_gain = 0.0682};
 
 constexpr double kLaunchLatency = 5700;
-constexpr double kBlockInterval = 166;  // From one start to the next.
+constexpr double kBlockInterval = 316;  // From one start to the next.
 constexpr double kRemoteBytes = 60;     // Per cycle, within a cluster.
 
 constexpr int kMostRegisters = 255;

@@ -47,9 +47,9 @@ void AddPort(const TiledPort& port, double line_bytes, bool stores,
     return;
   }
 
-  // Threads too few for a sector load it in turns, and L1 has it after the
-  // first.
-  const bool cached = !stores && config.space == Space::kGlobal;
+  // A line within one sector comes from L2 once, however few threads load it.
+  const bool cached =
+      !stores && config.space == Space::kGlobal && line_bytes <= kSectorBytes;
   const int64_t row =
       ThreadsInARow(port, shape, cached ? kSectorBytes / width : 1);
   AddAccesses({.count = accesses,
