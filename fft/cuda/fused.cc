@@ -32,7 +32,6 @@ namespace {
 using internal::Addresses;
 using internal::Pass;
 using internal::Program;
-
 using internal::Strides;
 
 Pointers PointersOf(const Pass& pass, const Addresses& addresses,
