@@ -1,5 +1,5 @@
 // Forward DFTs of a few points in registers, for the CPU and the GPU alike.
-// Every size is derived at compile time from three rules, so a new radix needs
+// Every size is derived at compile time from four rules, so a new radix needs
 // no new code.
 //
 // NVRTC compiles this header, so it includes no standard one.
@@ -39,8 +39,6 @@ NDFFT_INLINE Complex<T> Rotated(const Complex<T>& z) {
   constexpr double kIm = kRootIm<k, n>;
   if constexpr (k == 0) {
     return z;
-  } else if constexpr (4 * k == n) {
-    return TimesMinusI(z);
   } else if constexpr (kRe * kRe >= kIm * kIm) {
     constexpr Real kTan = static_cast<Real>(kIm / kRe);
     return Scaled(Complex<T>{z.re - z.im * kTan, z.im + z.re * kTan},
@@ -52,8 +50,65 @@ NDFFT_INLINE Complex<T> Rotated(const Complex<T>& z) {
   }
 }
 
-// These expand packs where a lambda would do, since NVRTC's time goes with the
-// number of functions.
+// NVRTC's time goes with the number of functions, and with the aggregates that
+// pass between them. So these expand packs where a lambda would do, and the
+// steps of a power of two work on plain numbers.
+
+// The DFT of four samples that lie `step` apart.
+template <int step, typename T>
+NDFFT_INLINE void JoinFour(const Complex<T>* samples, Complex<T>* x) {
+  const T a_re = samples[0].re + samples[2 * step].re;
+  const T a_im = samples[0].im + samples[2 * step].im;
+  const T b_re = samples[0].re - samples[2 * step].re;
+  const T b_im = samples[0].im - samples[2 * step].im;
+  const T c_re = samples[step].re + samples[3 * step].re;
+  const T c_im = samples[step].im + samples[3 * step].im;
+  const T d_re = samples[step].re - samples[3 * step].re;
+  const T d_im = samples[step].im - samples[3 * step].im;
+  x[0] = {a_re + c_re, a_im + c_im};
+  x[2] = {a_re - c_re, a_im - c_im};
+  x[1] = {b_re + d_im, b_im - d_re};
+  x[3] = {b_re - d_im, b_im + d_re};
+}
+
+// Joins bin k of two DFTs of n / 2 points. It rotates as Rotated does.
+template <int k, int n, typename Real, typename T>
+NDFFT_INLINE void JoinHalves(const Complex<T>* halves, Complex<T>* x) {
+  constexpr Complex<double> kRoot = UnitRoot(k, n);
+  constexpr bool kFlat = 8 * k <= n || 8 * k >= 3 * n;
+  constexpr auto kLarger = static_cast<Real>(kFlat ? kRoot.re : -kRoot.im);
+  constexpr auto kTan =
+      static_cast<Real>(kFlat ? kRoot.im / kRoot.re : -kRoot.re / kRoot.im);
+  const T even_re = halves[k].re;
+  const T even_im = halves[k].im;
+  T re = kFlat ? halves[k + n / 2].re : halves[k + n / 2].im;
+  T im = kFlat ? halves[k + n / 2].im : -halves[k + n / 2].re;
+  if constexpr (4 * k % n != 0) {
+    const T before = re;
+    re = (re - im * kTan) * kLarger;
+    im = (im + before * kTan) * kLarger;
+  }
+  x[k] = {even_re + re, even_im + im};
+  x[k + n / 2] = {even_re - re, even_im - im};
+}
+
+// A power of two, by decimation in time (Cooley and Tukey).
+template <int step, typename Real, typename T, int... k>
+NDFFT_INLINE void PowerOfTwoButterfly(const Complex<T>* samples, Complex<T>* x,
+                                      Indices<k...>) {
+  constexpr int m = sizeof...(k);
+  if constexpr (m == 1) {
+    JoinHalves<0, 2, Real>(samples, x);
+  } else if constexpr (m == 2) {
+    JoinFour<step>(samples, x);
+  } else {
+    constexpr Range<m / 2> kBins;
+    Complex<T> halves[2 * m];
+    PowerOfTwoButterfly<2 * step, Real>(samples, halves, kBins);
+    PowerOfTwoButterfly<2 * step, Real>(samples + step, halves + m, kBins);
+    (JoinHalves<k, 2 * m, Real>(halves, x), ...);
+  }
+}
 
 // Outputs k and n - k of an odd prime n.
 template <int k, int n, typename Real, typename T, int... j>
@@ -92,7 +147,7 @@ NDFFT_INLINE void JoinParts(const Complex<T>* parts, Complex<T>* x,
   ((x[k + r * m] = column[r]), ...);
 }
 
-// A power of the prime p, by decimation in time (Cooley and Tukey).
+// A power of the odd prime p, by decimation in time.
 template <int p, typename Real, typename T, int... k>
 NDFFT_INLINE void PrimePowerButterfly(Complex<T>* x, Indices<k...>) {
   constexpr int m = sizeof...(k);
@@ -123,14 +178,12 @@ NDFFT_INLINE void CoprimeButterfly(Complex<T>* x) {
 
 template <int n, typename Real, typename T>
 NDFFT_INLINE void Butterfly([[maybe_unused]] Complex<T>* x) {
-  if constexpr (n == 2) {
-    const Complex<T> first = x[0];
-    x[0] = first + x[1];
-    x[1] = first - x[1];
-  } else if constexpr (n > 2) {
+  if constexpr (n > 1) {
     constexpr int kPrime = SmallestPrimeFactor(n);
     constexpr int kPower = LeadingPrimePower(n);
-    if constexpr (kPrime == n) {
+    if constexpr (kPrime == 2 && kPower == n) {
+      PowerOfTwoButterfly<1, Real>(x, x, Range<n / 2>());
+    } else if constexpr (kPrime == n) {
       PrimeButterfly<n, Real>(x, Range<n / 2, 1>());
     } else if constexpr (kPower == n) {
       PrimePowerButterfly<kPrime, Real>(x, Range<n / kPrime>());
