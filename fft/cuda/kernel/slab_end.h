@@ -68,9 +68,7 @@ class Cursor {
       imag = kIsSource ? outer.source_imag : outer.target_imag;
     }
     if constexpr (kPacked) point_.at[kHalved] *= 2;
-    Unroll<kConfig.axes>([&](auto a) NDFFT_INLINE_LAMBDA {
-      entries_.at[a] = EntryOf<a.value>(point_.at[a]);
-    });
+    entries_ = EntriesOf(point_, Range<kConfig.axes>());
     NDFFT_UNROLL
     for (int a = 0; a < kConfig.axes; ++a) {
       if (a == kItemAxis) continue;
@@ -140,11 +138,23 @@ class Cursor {
     return position + (wraps ? kShift - kLength : kShift);
   }
 
+  template <int... a>
+  static NDFFT_INLINE Point EntriesOf(const Point& point, Indices<a...>) {
+    if constexpr (((kEnd.shifts[a] == 0) && ...)) {
+      return point;
+    } else {
+      return {{EntryOf<a>(point.at[a])...}};
+    }
+  }
+
   // How many entries lie between the first point and a later one.
   NDFFT_INLINE int Distance(int step) const {
-    if constexpr (kEnd.shifts[kAxis] == 0) return step * kEntries;
-    return EntryOf<kAxis>(point_.at[kAxis] + step * kEntries) -
-           entries_.at[kAxis];
+    if constexpr (kEnd.shifts[kAxis] == 0) {
+      return step * kEntries;
+    } else {
+      return EntryOf<kAxis>(point_.at[kAxis] + step * kEntries) -
+             entries_.at[kAxis];
+    }
   }
 
   // Whether a point has an entry on `axis`, `further` on from its first.

@@ -41,7 +41,7 @@ class Pairing {
   NDFFT_INLINE void Unpack() const {
     const auto load = [&](const Row& row, Value* x) NDFFT_INLINE_LAMBDA {
       const Pair<Real>* own = Cells(row.Shared());
-      const Pair<Real>* mirror = Cells(row.SharedInMirror(Mirror(row.Bin())));
+      const Pair<Real>* mirror = Cells(row.SharedInMirror(Mirror(row)));
       ForColumns(x, [&](const Column& column, Value* z) NDFFT_INLINE_LAMBDA {
         z[0] = ReadTwo<Space::kShared>(own + column.cell);
         z[1] = ReadTwo<Space::kShared>(mirror + column.mirror_cell);
@@ -49,7 +49,7 @@ class Pairing {
     };
     const auto store = [&](const Row& row, Value* x) NDFFT_INLINE_LAMBDA {
       const Target own(job_, row.Bin());
-      const Target mirror(job_, Mirror(row.Bin()));
+      const Target mirror(job_, Mirror(row));
       ForColumns(x, [&](const Column& column, Value* z) NDFFT_INLINE_LAMBDA {
         internal::UnpackSpectrum(z[0], z[1], column.root);
         own.Store(column.index, ScaledFor<kConfig>(job_, z[0]));
@@ -64,7 +64,7 @@ class Pairing {
   NDFFT_INLINE void Pack(const auto& loading) const {
     const auto load = [&](const Row& row, Value* x) NDFFT_INLINE_LAMBDA {
       const Source own(job_, row.Bin());
-      const Source mirror(job_, Mirror(row.Bin()));
+      const Source mirror(job_, Mirror(row));
       ForColumns(x, [&](const Column& column, Value* z) NDFFT_INLINE_LAMBDA {
         z[0] = own.Load(column.index);
         z[1] = mirror.Load(kPoints - column.index);
@@ -77,7 +77,7 @@ class Pairing {
     };
     const auto store = [&](const Row& row, Value* x) NDFFT_INLINE_LAMBDA {
       Pair<Real>* own = Cells(row.Shared());
-      Pair<Real>* mirror = Cells(row.SharedInMirror(Mirror(row.Bin())));
+      Pair<Real>* mirror = Cells(row.SharedInMirror(Mirror(row)));
       ForColumns(x, [&](const Column& column, Value* z) NDFFT_INLINE_LAMBDA {
         internal::PackSpectrum(z[0], z[1], column.root);
         WriteTwo<Space::kShared>(own + column.cell, z[0]);
@@ -116,14 +116,15 @@ class Pairing {
     return static_cast<Pair<Real>*>(SharedMemory()) + offset;
   }
 
-  static NDFFT_INLINE Point Mirror(Point row) {
-    Unroll<kConfig.axes>([&](auto a) NDFFT_INLINE_LAMBDA {
-      constexpr int kLength = kConfig.Points(a.value);
-      if constexpr (a.value != kConfig.item_axis) {
-        if (row.at[a] != 0) row.at[a] = kLength - row.at[a];
-      }
-    });
-    return row;
+  template <int... a>
+  static NDFFT_INLINE Point Mirror(const Point& row, Indices<a...>) {
+    return {{(kFixed<a == kConfig.item_axis> || row.at[a] == 0
+                  ? row.at[a]
+                  : kFixed<kConfig.Points(a)> - row.at[a])...}};
+  }
+
+  static NDFFT_INLINE Point Mirror(const Row& row) {
+    return Mirror(row.Bin(), Range<kConfig.axes>());
   }
 
   template <int kHeld>

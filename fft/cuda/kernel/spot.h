@@ -14,32 +14,47 @@ namespace ndfft::gpu {
 // share their divisions and differ by constants.
 class Odometer {
  public:
-  NDFFT_INLINE Odometer(unsigned thread, unsigned turn, unsigned threads)
-      : low_(thread), turn_(turn), step_(threads) {}
+  NDFFT_INLINE Odometer(unsigned thread, unsigned turn)
+      : low_(thread), turn_(turn) {}
 
-  NDFFT_INLINE int Take(unsigned extent) {
-    if (step_ % extent != 0 && extent % step_ == 0) {
-      const unsigned turns = extent / step_;
-      const unsigned digit = low_ + turn_ % turns * step_;
-      *this = Odometer(0, turn_ / turns, 1);
-      return static_cast<int>(digit);
+  // What a turn adds to the rest of the number when `taken` digits are off. It
+  // is 0 once the terms are joined.
+  static constexpr int Step(const Walk& walk, int threads, int taken) {
+    int step = threads;
+    for (int i = 0; i < taken; ++i) {
+      const int extent = walk.extents[i];
+      step = step % extent == 0 ? step / extent : extent % step == 0 ? 1 : 0;
     }
-    if (step_ % extent != 0) *this = Odometer(low_ + turn_ * step_, 0, 0);
-    const unsigned digit = low_ % extent;
-    *this = Odometer(low_ / extent, turn_, step_ / extent);
-    return static_cast<int>(digit);
+    return step;
+  }
+
+  template <unsigned kStep, unsigned kExtent>
+  NDFFT_INLINE int Take() {
+    unsigned number = low_;
+    if constexpr (kStep % kExtent == 0) {
+      low_ /= kExtent;
+    } else if constexpr (kExtent % kStep == 0) {
+      number += turn_ % (kExtent / kStep) * kStep;
+      turn_ /= kExtent / kStep;
+      low_ = 0;
+      return static_cast<int>(number);
+    } else {
+      number += turn_ * kStep;
+      low_ = number / kExtent;
+    }
+    return static_cast<int>(number % kExtent);
   }
 
  private:
-  unsigned low_;  // Less than step_, unless that is 0.
+  unsigned low_;  // Less than the step, unless that is 0.
   unsigned turn_;
-  unsigned step_;
 };
 
 // A position on each axis.
 using Point = Array<int, kMostAxes>;
 
-// The digits that a walk leaves out are zero.
+// The digits that a walk leaves out are zero. Sums over digits expand packs,
+// which NVRTC compiles much faster than loops or lambdas.
 template <SlabConfig kConfig, bool kInHead>
 class Spot {
  public:
@@ -48,80 +63,64 @@ class Spot {
   static NDFFT_INLINE Spot Find(unsigned thread, int turn, int part) {
     constexpr int kCount = kWalk.count;
     Spot spot;
-    Odometer odometer(thread, turn, kThreads);
-    Unroll<kWalk.size>([&](auto i) NDFFT_INLINE_LAMBDA {
-      constexpr int kDigit = kWalk.digits[i.value];
-      constexpr int kExtent = kWalk.extents[i.value];
-      spot.digits_[kDigit] = odometer.Take(kExtent);
-    });
+    spot.Read<kWalk, kThreads>(Odometer(thread, turn), Range<kWalk.size>());
     spot.lane_ = part * kBlockLanes + spot.digits_[kLane];
     spot.exists_ = ((turn + 1) * kThreads <= kCount ||
                     static_cast<int>(thread) + turn * kThreads < kCount) &&
                    (kLanes % kBlockLanes == 0 || spot.lane_ < kLanes);
-    if constexpr (kCut > 0) spot.SpellLane();
+    if constexpr (kCut > 0) spot.SpellLane(Digits<!kInHead>());
     return spot;
   }
 
   NDFFT_INLINE bool exists() const { return exists_; }
 
   NDFFT_INLINE Point Sample() const {
-    return Position([](Digit digit, bool) { return digit.sample; });
+    return Position<&Digit::sample>(Range<kEnd>());
   }
 
   NDFFT_INLINE Point Bin() const {
-    return Position([](Digit digit, bool) { return digit.bin; });
+    return Position<&Digit::bin>(Range<kEnd>());
   }
 
   // An entry of the target that its slab will overwrite.
   NDFFT_INLINE Point Parked() const {
-    Point point = Position(
-        [](Digit digit, bool in_head) { return in_head ? 0 : digit.sample; });
-    const Point slab = Position(
-        [](Digit digit, bool in_head) { return in_head ? digit.bin : 0; });
-    Unroll<kConfig.axes>([&](auto a) NDFFT_INLINE_LAMBDA {
-      constexpr int kSlabs = kConfig.Points(a.value, kCut);
-      point.at[a] = point.at[a] * kSlabs + slab.at[a];
-    });
-    return point;
+    return Interleaved(Position<&Digit::sample>(Digits<false>()),
+                       Position<&Digit::bin>(Digits<true>()),
+                       Range<kConfig.axes>());
   }
 
   // The part of the sample's position that the stages after `kStage` take.
   template <int kStage>
   NDFFT_INLINE int Phase() const {
     constexpr int kAxis = kConfig.digits[kStage].axis;
-    return Sum<kStage + 1, kEnd>([](Digit digit, bool) {
-      return digit.axis == kAxis ? digit.sample : 0;
-    });
+    using Later = Range<kEnd - kStage - 1, kStage + 1>;
+    return Position<&Digit::sample>(Later()).at[kAxis];
   }
 
   // Its offset in the block's shared memory.
   NDFFT_INLINE int Shared() const {
     return digits_[kLane] * kLaneStride +
-           Sum<kInHead ? 0 : kCut, kInHead ? kCut : kEnd>(
-               [](Digit digit, bool) { return digit.shared; });
+           Sum<&Digit::shared>(Digits<kInHead>());
   }
 
   // Its offset within a slab in shared memory.
   NDFFT_INLINE int InSlab() const {
-    return Sum<kCut, kEnd>([](Digit digit, bool) { return digit.shared; });
+    return Sum<&Digit::shared>(Digits<false>());
   }
 
   NDFFT_INLINE int InRing() const {
     constexpr int kPitch = kConfig.ring_pitch();
-    const auto flat = [](Digit digit, bool) { return digit.flat; };
-    return kInHead ? Sum<0, kCut>(flat) * kPitch + lane_
-                   : Slab() * kPitch + Sum<kCut, kEnd>(flat);
+    const int own = Sum<&Digit::flat>(Digits<kInHead>());
+    if constexpr (kInHead) return own * kPitch + lane_;
+    if constexpr (!kInHead) return Slab() * kPitch + own;
   }
 
   // What a bin on one axis adds to an offset in the body's shared memory.
   template <int kAxis>
   static NDFFT_INLINE int SharedAlong(unsigned bin) {
-    unsigned offset = 0;
-    ForDigits<kCut, kEnd>([&](int, Digit digit) NDFFT_INLINE_LAMBDA {
-      if (digit.axis != kAxis) return;
-      offset += bin / digit.bin % digit.radix * digit.shared;
-    });
-    return static_cast<int>(offset);
+    Point point = {};
+    point.at[kAxis] = static_cast<int>(bin);
+    return SharedAt(point, Digits<false>());
   }
 
   // The offset in shared memory of `bin`, which lies in the slab that is the
@@ -129,11 +128,8 @@ class Spot {
   NDFFT_INLINE int SharedInMirror(const Point& bin) const {
     constexpr SlabOrder kOrder = OrderOfSlabs(kConfig);
     const bool beside = kOrder.HasNeighbouringImage(lane_);
-    int offset = (digits_[kLane] ^ (beside ? 1 : 0)) * kLaneStride;
-    Unroll<kConfig.axes>([&](auto a) NDFFT_INLINE_LAMBDA {
-      offset += SharedAlong<a.value>(bin.at[a]);
-    });
-    return offset;
+    return (digits_[kLane] ^ (beside ? 1 : 0)) * kLaneStride +
+           SharedAt(bin, Digits<false>());
   }
 
  private:
@@ -144,12 +140,15 @@ class Spot {
   static constexpr int kBlockLanes = kHalf.block_lanes;
   static constexpr int kLaneStride = kHalf.shared;
 
-  template <int kFirst, int kLimit>
-  static NDFFT_INLINE void ForDigits(const auto& body) {
-    Unroll<kLimit - kFirst, kFirst>([&](auto d) NDFFT_INLINE_LAMBDA {
-      constexpr Digit kDigit = kConfig.digits[d.value];
-      body(d.value, kDigit);
-    });
+  template <bool kOfHead>
+  using Digits = Range<kOfHead ? kCut : kEnd - kCut, kOfHead ? 0 : kCut>;
+
+  template <Walk kWalk, int kThreads, int... i>
+  NDFFT_INLINE void Read([[maybe_unused]] Odometer odometer, Indices<i...>) {
+    ((digits_[kFixed<kWalk.digits[i]>] =
+          odometer
+              .Take<Odometer::Step(kWalk, kThreads, i), kWalk.extents[i]>()),
+     ...);
   }
 
   NDFFT_INLINE int Slab() const {
@@ -159,30 +158,42 @@ class Spot {
   }
 
   // Fills in the other half's digits.
-  NDFFT_INLINE void SpellLane() {
+  template <int... d>
+  NDFFT_INLINE void SpellLane(Indices<d...>) {
+    constexpr auto kExtent = kInHead ? &Digit::live : &Digit::radix;
     const unsigned number = kInHead ? lane_ : Slab();
-    ForDigits<kInHead ? kCut : 0, kInHead ? kEnd : kCut>(
-        [&](int d, Digit digit) NDFFT_INLINE_LAMBDA {
-          const int extent = kInHead ? digit.live : digit.radix;
-          digits_[d] = static_cast<int>(number / digit.flat % extent);
-        });
+    ((digits_[d] = static_cast<int>(number / kFixed<kConfig.digits[d].flat> %
+                                    kFixed<kConfig.digits[d].*kExtent>)),
+     ...);
   }
 
-  template <int kFirst, int kLimit>
-  NDFFT_INLINE int Sum(const auto& weight) const {
-    int sum = 0;
-    ForDigits<kFirst, kLimit>([&](int d, Digit digit) NDFFT_INLINE_LAMBDA {
-      sum += digits_[d] * weight(digit, d < kCut);
-    });
-    return sum;
+  template <int Digit::* kWeight, int... d>
+  NDFFT_INLINE int Sum(Indices<d...>) const {
+    return (0 + ... + (digits_[d] * kFixed<kConfig.digits[d].*kWeight>));
   }
 
-  NDFFT_INLINE Point Position(const auto& weight) const {
+  template <int Digit::* kWeight, int... d>
+  NDFFT_INLINE Point Position(Indices<d...>) const {
     Point point = {};
-    ForDigits<0, kEnd>([&](int d, Digit digit) NDFFT_INLINE_LAMBDA {
-      point.at[digit.axis] += digits_[d] * weight(digit, d < kCut);
-    });
+    ((point.at[kFixed<kConfig.digits[d].axis>] +=
+      digits_[d] * kFixed<kConfig.digits[d].*kWeight>),
+     ...);
     return point;
+  }
+
+  template <int... a>
+  static NDFFT_INLINE Point Interleaved(const Point& point, const Point& slab,
+                                        Indices<a...>) {
+    return {{(point.at[a] * kFixed<kConfig.Points(a, kCut)> + slab.at[a])...}};
+  }
+
+  template <int... d>
+  static NDFFT_INLINE int SharedAt(const Point& bin, Indices<d...>) {
+    return static_cast<int>(
+        (0U + ... +
+         (static_cast<unsigned>(bin.at[kFixed<kConfig.digits[d].axis>]) /
+          kFixed<kConfig.digits[d].bin> % kFixed<kConfig.digits[d].radix> *
+          kFixed<kConfig.digits[d].shared>)));
   }
 
   int digits_[kLane + 1] = {};

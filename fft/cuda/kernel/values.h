@@ -17,6 +17,10 @@ using internal::Indices;
 using internal::Range;
 using internal::Unroll;
 
+// Has the compiler work a number out, where no constexpr declaration fits.
+template <int kValue>
+inline constexpr int kFixed = kValue;
+
 template <Precision kPrecision>
 constexpr auto ValueOf() {
   if constexpr (kPrecision == Precision::kF16) return internal::Float16{};
