@@ -36,7 +36,7 @@ void ExpectTableCompiles(const gpu::GpuLimits& limits) {
       if (!shape) FAIL() << "no block fits a pass";
       const gpu::KernelSource source =
           InstanceOf(PlanLaunch(pass, *shape, limits));
-      if (!seen.insert(source.instance).second) continue;
+      if (!seen.insert(source.Identity()).second) continue;
       NDFFT_ASSERT_OK_AND_ASSIGN(const gpu::Cubin cubin,
                                  CompileKernel(source, limits.sm));
       const size_t end = cubin.log.find(" bytes stack frame");

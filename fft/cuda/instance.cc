@@ -160,16 +160,17 @@ std::string Literal(const SlabConfig& config) {
 KernelSource InstanceOf(const SweepKernel& kernel) {
   return {.files = kFiles,
           .header = "ndfft/fft/cuda/kernel/pass.h",
-          .instance = absl::StrCat("ndfft::gpu::RunPass<ndfft::gpu::PassConfig",
-                                   Literal(kernel.config), ">")};
+          .instance = "ndfft::gpu::RunPass<kConstant>",
+          .constant =
+              absl::StrCat("ndfft::gpu::PassConfig", Literal(kernel.config))};
 }
 
 KernelSource InstanceOf(const SlabKernel& kernel) {
-  return {
-      .files = kFiles,
-      .header = "ndfft/fft/cuda/kernel/slab.h",
-      .instance = absl::StrCat("ndfft::gpu::RunSlabs<ndfft::gpu::SlabConfig",
-                               Literal(kernel.config), ">")};
+  return {.files = kFiles,
+          .header = "ndfft/fft/cuda/kernel/slab.h",
+          .instance = "ndfft::gpu::RunSlabs<kConstant>",
+          .constant =
+              absl::StrCat("ndfft::gpu::SlabConfig", Literal(kernel.config))};
 }
 
 }  // namespace

@@ -227,8 +227,9 @@ TEST(LaunchTest, BatchesOfEverySizeShareFewKernels) {
     for (int batch = 1; batch <= 1000; batch += 1 + batch / 3) {
       for (const Launch& launch :
            LaunchesOf(Batch(batch, kinds[i / 3], domain), kH100)) {
-        kernels.insert(InstanceOf(launch).instance);
-        if (launch.counter_bytes > 0) kernels.insert(ClearingKernel().instance);
+        kernels.insert(InstanceOf(launch).Identity());
+        if (launch.counter_bytes > 0)
+          kernels.insert(ClearingKernel().Identity());
       }
     }
     EXPECT_LE(kernels.size(), 8)
@@ -281,7 +282,7 @@ TEST(LaunchTest, ClipsOfManyLengthsShareFewKernels) {
           std::uniform_int_distribution<int64_t>(16'000, 480'000)(random);
       for (const Launch& launch :
            LaunchesOf(Lines(1, length, 1, Domain::kRealToComplex), kH100)) {
-        kernels.insert(InstanceOf(launch).instance);
+        kernels.insert(InstanceOf(launch).Identity());
       }
     }
     EXPECT_LE(kernels.size(), 40) << "seed " << seed;

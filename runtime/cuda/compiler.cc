@@ -56,7 +56,9 @@ nvrtcResult Create(const Nvrtc& nvrtc, const KernelSource& source,
     names.push_back(file.name);
     texts.push_back(file.text);
   }
-  const std::string main = absl::StrCat("#include \"", source.header, "\"\n");
+  const std::string main =
+      absl::StrFormat("#include \"%s\"\nconstexpr auto kConstant = %s;\n",
+                      source.header, source.constant);
   return nvrtc.nvrtcCreateProgram(&program, main.c_str(), "kernel.cu",
                                   static_cast<int>(names.size()), texts.data(),
                                   names.data());
@@ -93,13 +95,13 @@ absl::StatusOr<Cubin> CompileOnThisThread(const KernelSource& source, int gpu) {
   const absl::Cleanup destroy = [&] { nvrtc.nvrtcDestroyProgram(&program); };
   const auto check = [&](nvrtcResult result) {
     if (result == NVRTC_SUCCESS) return absl::OkStatus();
-    return absl::Status(
-        result == NVRTC_ERROR_OUT_OF_MEMORY
-            ? absl::StatusCode::kResourceExhausted
-            : absl::StatusCode::kInternal,
-        absl::StrFormat("cannot compile %s for sm_%d: %s\n%s", source.instance,
-                        sm, nvrtc.nvrtcGetErrorString(result),
-                        Log(nvrtc, program)));
+    return absl::Status(result == NVRTC_ERROR_OUT_OF_MEMORY
+                            ? absl::StatusCode::kResourceExhausted
+                            : absl::StatusCode::kInternal,
+                        absl::StrFormat("cannot compile %s for sm_%d: %s\n%s",
+                                        source.Identity(), sm,
+                                        nvrtc.nvrtcGetErrorString(result),
+                                        Log(nvrtc, program)));
   };
 
   const char* name = source.instance.c_str();
@@ -123,7 +125,7 @@ absl::StatusOr<Cubin> CompileOnThisThread(const KernelSource& source, int gpu) {
 std::string KeyWith(std::string_view nvrtc, const KernelSource& source,
                     int sm) {
   std::string key = absl::StrCat(nvrtc, "\n", absl::StrJoin(Options(sm), " "),
-                                 "\n", source.header, "\n", source.instance);
+                                 "\n", source.Identity());
   for (const SourceFile& file : source.files) {
     // Unlike absl::Hash, std::hash is the same in every process.
     const std::string_view text = file.text;

@@ -45,7 +45,7 @@ Slot& SlotOf(Device device, const KernelSource& source) {
   };
   static absl::NoDestructor<Slots> slots;
   const std::string name =
-      absl::StrCat(device.ordinal(), " ", source.header, " ", source.instance);
+      absl::StrCat(device.ordinal(), " ", source.Identity());
   const std::lock_guard lock(slots->mutex);
   std::unique_ptr<Slot>& slot = slots->by_name[name];
   if (slot == nullptr) slot = std::make_unique<Slot>();

@@ -23,6 +23,14 @@ struct KernelSource {
   std::string header = {};  // The "ndfft/..." path to include.
   // The C++ name of an instance of a __global__ template in `header`.
   std::string instance = {};
+  // A constant expression, whose value `instance` may refer to as kConstant.
+  // Passed by value, a large one would be spelled out in hundreds of symbols.
+  std::string constant = "0";
+
+  // Within a process, this tells it from every other kernel.
+  std::string Identity() const {
+    return header + " " + instance + " " + constant;
+  }
 };
 
 struct LaunchShape {

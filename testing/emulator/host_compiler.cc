@@ -51,8 +51,9 @@ absl::StatusOr<Entry> Compile(const gpu::KernelSource& source) {
       "cd '%s' && g++ -std=c++20 -pipe -shared -fPIC -fvisibility=hidden "
       "-fno-exceptions -nodefaultlibs -Dalways_inline= -I. "
       "'-DNDFFT_HEADER=\"%s\"' '-DNDFFT_INSTANCE=(%s)' "
+      "'-DNDFFT_CONSTANT=%s' "
       "-x c++ ndfft/testing/emulator/host_machine.h -o kernel.so",
-      folder, source.header, source.instance);
+      folder, source.header, source.instance, source.constant);
   // NOLINTNEXTLINE(bugprone-command-processor): the command is all ours.
   if (std::system(command.c_str()) != 0) {
     return absl::InternalError(absl::StrCat("this failed: ", command));
@@ -69,12 +70,12 @@ absl::StatusOr<Entry> CompileForHost(const gpu::KernelSource& source) {
   static absl::NoDestructor<std::map<std::string, Entry>> entries;
   {
     const std::lock_guard lock(*mutex);
-    const auto found = entries->find(source.instance);
+    const auto found = entries->find(source.Identity());
     if (found != entries->end()) return found->second;
   }
   NDFFT_ASSIGN_OR_RETURN(const Entry entry, Compile(source));
   const std::lock_guard lock(*mutex);
-  return entries->try_emplace(source.instance, entry).first->second;
+  return entries->try_emplace(source.Identity(), entry).first->second;
 }
 
 }  // namespace ndfft::testing

@@ -74,9 +74,11 @@ void Enter(void (*kernel)(A, B, C, D), testing::Hooks* caller,
 
 }  // namespace ndfft::gpu
 
-// The command line names the kernel's header and its instance.
+// The command line gives the fields of a KernelSource.
 #ifdef NDFFT_INSTANCE
 #include NDFFT_HEADER
+
+constexpr auto kConstant = NDFFT_CONSTANT;
 
 extern "C" __attribute__((visibility("default"))) void NdfftEntry(
     ndfft::testing::Hooks* hooks, void** arguments) {

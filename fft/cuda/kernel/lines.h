@@ -53,7 +53,7 @@ struct Line {
   bool exists;
 };
 
-template <PassConfig kPass, int kSweep>
+template <const PassConfig& kPass, int kSweep>
 NDFFT_INLINE auto FindLine(const Job& job, const Seat& seat) {
   using Index = IndexOf<kPass.wide>;
   constexpr int kLines = kPass.sweeps[kSweep].lines;

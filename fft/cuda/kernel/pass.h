@@ -13,7 +13,7 @@
 namespace ndfft::gpu {
 
 // The block takes one tile through every sweep from `kSweep` on.
-template <PassConfig kPass, int kSweep>
+template <const PassConfig& kPass, int kSweep>
 NDFFT_INLINE void RunResidentSweeps(const Pointers& pointers,
                                     const TileArguments& tiles,
                                     const LoopArguments* loops,
@@ -30,7 +30,7 @@ NDFFT_INLINE void RunResidentSweeps(const Pointers& pointers,
   }
 }
 
-template <PassConfig kPass>
+template <const PassConfig& kPass>
 NDFFT_KERNEL(kPass.threads, kPass.resident_blocks)
 void RunPass(NDFFT_PARAMETER Pointers pointers,
              NDFFT_PARAMETER TileArguments tiles,

@@ -13,7 +13,7 @@ namespace ndfft::gpu {
 
 // Each block runs one part of both halves. The head reaches into the others'
 // shared memory, which exists only from their start to their end.
-template <SlabConfig kConfig>
+template <const SlabConfig& kConfig>
 NDFFT_INLINE void RunInCluster(const SlabJob& job) {
   const HalfRunner<kConfig, true> head(job);
   const HalfRunner<kConfig, false> body(job);
@@ -38,7 +38,7 @@ NDFFT_INLINE void RunInCluster(const SlabJob& job) {
   }
 }
 
-template <SlabConfig kConfig>
+template <const SlabConfig& kConfig>
 NDFFT_KERNEL(kConfig.threads, kConfig.resident_blocks)
 void RunSlabs(NDFFT_PARAMETER Pointers pointers,
               NDFFT_PARAMETER TileArguments tiles,

@@ -22,7 +22,7 @@ struct SlabJob {
   int part;
 };
 
-template <SlabConfig kConfig>
+template <const SlabConfig& kConfig>
 NDFFT_INLINE Pointers PointersAt(int tile, Pointers at,
                                  const LoopArguments* outer) {
   if constexpr (kConfig.items() == 1) {
@@ -39,7 +39,7 @@ NDFFT_INLINE Pointers PointersAt(int tile, Pointers at,
   return at;
 }
 
-template <SlabConfig kConfig, typename Real>
+template <const SlabConfig& kConfig, typename Real>
 NDFFT_INLINE Complex<Real> ScaledFor(const SlabJob& job,
                                      const Complex<Real>& z) {
   if constexpr (!kConfig.scaled) return z;
@@ -48,7 +48,7 @@ NDFFT_INLINE Complex<Real> ScaledFor(const SlabJob& job,
 
 // A point of the source or the target, and those after it along `kAxis`. A
 // point of a real tensor is two entries of the halved axis.
-template <SlabConfig kConfig, EndConfig kEnd, bool kIsSource, int kAxis>
+template <const SlabConfig& kConfig, EndConfig kEnd, bool kIsSource, int kAxis>
 class Cursor {
  public:
   using Real = TypeOf<kConfig.precision>;

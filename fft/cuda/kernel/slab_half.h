@@ -13,7 +13,7 @@
 
 namespace ndfft::gpu {
 
-template <SlabConfig kConfig, bool kInHead>
+template <const SlabConfig& kConfig, bool kInHead>
 class HalfRunner {
  public:
   NDFFT_INLINE explicit HalfRunner(const SlabJob& job) : job_(job) {}

@@ -16,7 +16,7 @@ namespace ndfft::gpu {
 // Pairs `kCount` columns from `kFrom` on, with `kAcross` threads to a row. A
 // thread takes the same few columns in each of its rows, so that it locates
 // every row and every column just once.
-template <SlabConfig kConfig, int kFrom, int kCount, int kAcross>
+template <const SlabConfig& kConfig, int kFrom, int kCount, int kAcross>
 class Pairing {
  public:
   NDFFT_INLINE explicit Pairing(const SlabJob& job) : job_(job) {
@@ -149,7 +149,7 @@ class Pairing {
 
 // The first column and the middle one pair with themselves. One of them goes
 // with the others, and one is left over.
-template <SlabConfig kConfig>
+template <const SlabConfig& kConfig>
 NDFFT_INLINE void PairBins(const SlabJob& job, const auto& loading) {
   constexpr int kPoints = kConfig.Points(kConfig.halved);
   constexpr int kCount = kConfig.paired_columns();

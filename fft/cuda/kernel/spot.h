@@ -55,7 +55,7 @@ using Point = Array<int, kMostAxes>;
 
 // The digits that a walk leaves out are zero. Sums over digits expand packs,
 // which NVRTC compiles much faster than loops or lambdas.
-template <SlabConfig kConfig, bool kInHead>
+template <const SlabConfig& kConfig, bool kInHead>
 class Spot {
  public:
   // `thread` is one of `kThreads` that share the walk.

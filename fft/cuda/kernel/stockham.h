@@ -29,7 +29,7 @@ constexpr int HeldPoints(const SweepConfig& sweep) {
   return most;
 }
 
-template <SweepConfig kSweep, int kBlockThreads, typename Real>
+template <const SweepConfig& kSweep, int kBlockThreads, typename Real>
 class Stockham {
  public:
   NDFFT_INLINE explicit Stockham(const void* twiddles) : twiddles_(twiddles) {}

@@ -18,8 +18,8 @@
 
 namespace ndfft::gpu {
 
-template <PassConfig kPass, int kIndex,
-          SweepConfig kSweep = kPass.sweeps[kIndex]>
+template <const PassConfig& kPass, int kIndex,
+          const SweepConfig& kSweep = kPass.sweeps[kIndex]>
 class SweepRunner {
  public:
   NDFFT_INLINE explicit SweepRunner(const Job& job)
