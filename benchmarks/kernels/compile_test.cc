@@ -10,9 +10,9 @@
 #include "ndfft/benchmarks/kernels/workload_program.h"
 #include "ndfft/benchmarks/workload.h"
 #include "ndfft/fft/cuda/instance.h"
-#include "ndfft/fft/cuda/launch.h"
 #include "ndfft/fft/cuda/model/known_gpus.h"
 #include "ndfft/fft/cuda/model/shape_search.h"
+#include "ndfft/fft/cuda/relay.h"
 #include "ndfft/runtime/cuda/compiler.h"
 #include "ndfft/testing/status_matchers.h"
 
@@ -31,11 +31,14 @@ void ExpectTableCompiles(const gpu::GpuLimits& limits) {
     SCOPED_TRACE(workload.name);
     NDFFT_ASSERT_OK_AND_ASSIGN(const internal::Program program,
                                ProgramOf(workload, limits));
+    std::vector<gpu::PassShape> shapes;
     for (const internal::Pass& pass : program.passes) {
       const std::optional<gpu::PassShape> shape = ChooseShape(pass, limits);
       if (!shape) FAIL() << "no block fits a pass";
-      const gpu::KernelSource source =
-          InstanceOf(PlanLaunch(pass, *shape, limits));
+      shapes.push_back(*shape);
+    }
+    for (const auto& launch : PlanRelay(program.passes, shapes, limits)) {
+      const gpu::KernelSource source = InstanceOf(launch);
       if (!seen.insert(source.Identity()).second) continue;
       NDFFT_ASSERT_OK_AND_ASSIGN(const gpu::Cubin cubin,
                                  CompileKernel(source, limits.sm));

@@ -32,6 +32,7 @@ std::string Literal(Domain value) { return Cast("Domain", value); }
 std::string Literal(Part value) { return Cast("Part", value); }
 std::string Literal(Supply value) { return Cast("Supply", value); }
 std::string Literal(Space value) { return Cast("Space", value); }
+std::string Literal(Concurrency value) { return Cast("Concurrency", value); }
 std::string Literal(Route value) { return Cast("Route", value); }
 
 std::string Literal(const Element& element);
@@ -111,10 +112,10 @@ std::string Literal(const SweepConfig& sweep) {
 }
 
 std::string Literal(const PassConfig& pass) {
-  const auto& [precision, wide, chained, threads, resident_blocks, outer_loops,
-               all_loops, sweep_count, sweeps] = pass;
-  return Braced(precision, wide, chained, threads, resident_blocks, outer_loops,
-                all_loops, sweep_count,
+  const auto& [precision, wide, chained, concurrency, threads, resident_blocks,
+               outer_loops, all_loops, sweep_count, sweeps] = pass;
+  return Braced(precision, wide, chained, concurrency, threads, resident_blocks,
+                outer_loops, all_loops, sweep_count,
                 absl::MakeConstSpan(sweeps, sweep_count));
 }
 

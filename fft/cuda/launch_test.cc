@@ -201,6 +201,27 @@ TEST(LaunchTest, TheEndsOfAPlanLeaveL2ToItsIntermediate) {
   EXPECT_EQ(FirstSweep(lone[0]).target.space, Space::kGlobal);
 }
 
+// The spectrum of the filter, the inner blocks, and the blocks at both ends.
+TEST(LaunchTest, TheEndsOfASignalRunBesideItsInnerBlocks) {
+  const auto concurrency = [](int64_t taps) {
+    constexpr int64_t kSamples = 1 << 24;
+    Transform t = Batch(1, {kSamples});
+    t.axes[0].length += taps - 1;
+    t.axes[0].output_first = taps / 2;
+    t.filter = internal::Filter{.operand = Batch(1, {taps}).input};
+    std::vector<Concurrency> all;
+    for (const Launch& launch : LaunchesOf(t, kH100)) {
+      all.push_back(std::get<SweepKernel>(launch.kernel).config.concurrency);
+    }
+    return all;
+  };
+  using enum Concurrency;
+  EXPECT_EQ(concurrency(255), std::vector({kNone, kLeads, kFollows, kFollows}));
+  // Blocks that do not fit on chip take turns in the same scratch.
+  const std::vector<Concurrency> long_blocks = concurrency(20'001);
+  EXPECT_EQ(long_blocks, std::vector(long_blocks.size(), kNone));
+}
+
 // An H100 starts a block in the time that memory takes for about 4 kB.
 TEST(LaunchTest, ShortLinesGetBlocksThatAreWorthStarting) {
   constexpr int64_t kLines = 1 << 22;

@@ -44,6 +44,22 @@ Space& TargetSpace(Launch& launch) {
   return config.sweeps[config.sweep_count - 1].target.space;
 }
 
+// Null unless the launch is the sweep kernel's, with no counters to clear.
+PassConfig* UnchainedSweeps(Launch& launch) {
+  auto* kernel = std::get_if<SweepKernel>(&launch.kernel);
+  return kernel == nullptr || kernel->config.chained ? nullptr
+                                                     : &kernel->config;
+}
+
+void RunSideBySide(Launch& first, Launch& second) {
+  PassConfig* leader = UnchainedSweeps(first);
+  PassConfig* follower = UnchainedSweeps(second);
+  if (leader == nullptr || follower == nullptr) return;
+  if (leader->concurrency == Concurrency::kNone)
+    leader->concurrency = Concurrency::kLeads;
+  follower->concurrency = Concurrency::kFollows;
+}
+
 }  // namespace
 
 std::vector<Launch> PlanRelay(absl::Span<const Pass> passes,
@@ -63,6 +79,7 @@ std::vector<Launch> PlanRelay(absl::Span<const Pass> passes,
       SourceSpace(launch) = Space::kStreamed;
     }
     if (last && !first) TargetSpace(launch) = Space::kStreamed;
+    if (pass.beside_previous) RunSideBySide(launches[i - 1], launch);
   }
   return launches;
 }

@@ -1,4 +1,5 @@
 // How one pass hands its results to the next: L2 keeps what it can of them.
+// Passes that hand over nothing run side by side.
 
 #ifndef NDFFT_FFT_CUDA_RELAY_H_
 #define NDFFT_FFT_CUDA_RELAY_H_

@@ -73,6 +73,9 @@ struct Pass {
   Loops outer = {};
   int64_t cell_size = 0;  // Of the largest cell, in complex values.
   Loops turns = {};       // Those of its round.
+  // Whether it may run at the same time as the pass before, and as those that
+  // this holds for in turn. They share no memory that any of them stores to.
+  bool beside_previous = false;
 
   bool operator==(const Pass&) const = default;
 };

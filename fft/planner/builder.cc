@@ -61,6 +61,12 @@ Builder Builder::Repeating(const Shape& turns) const {
   return builder;
 }
 
+Builder Builder::BesidePrevious() const {
+  Builder builder = *this;
+  builder.beside_previous_ = true;
+  return builder;
+}
+
 absl::StatusOr<View> Builder::Reserve(const Shape& shape, Parts parts) {
   NDFFT_RETURN_IF_ERROR(CheckAddressable(shape));
   View view = binder_.Dense(shape, {precision(), parts}, scratch_end_);
@@ -131,6 +137,7 @@ absl::Status Builder::AddInChunks(absl::Span<const Step> steps, size_t begin,
 void Builder::AddPasses(absl::Span<const Step> steps, const Ends& ends) const {
   int64_t scratch_end = scratch_end_;
   for (Pass& pass : MakePasses(binder_, steps, ends, scratch_end)) {
+    pass.beside_previous = beside_previous_;
     Add(Task{.index = program_->passes.size()});
     program_->passes.push_back(std::move(pass));
   }

@@ -42,6 +42,9 @@ class Builder {
   // nest.
   Builder Repeating(const Shape& turns) const;
 
+  // A copy whose passes may each run beside the one before. See Pass.
+  Builder BesidePrevious() const;
+
   // An array in compute precision.
   absl::StatusOr<View> Reserve(const Shape& shape, Parts parts);
 
@@ -64,6 +67,7 @@ class Builder {
   Program* program_;
   int64_t scratch_end_ = 0;
   std::optional<size_t> round_;
+  bool beside_previous_ = false;
 };
 
 }  // namespace ndfft::internal

@@ -134,13 +134,16 @@ class Blocks {
                            AddSpectrum(builder, taps, {axis_}, delay_));
     const int64_t samples = job_.signal.shape()[dim_];
     const int64_t kept = job_.output.shape()[dim_];
+    const int64_t inner = Start(0) < 0 ? 1 : 0;  // A hop is most of a block.
     const int64_t inner_end =
         std::min(kept / hop_, (samples - length_ - Start(0)) / hop_ + 1);
-    for (int64_t block = 0; block * hop_ < kept;) {
-      const bool inner = Start(block) >= 0 && block < inner_end;
-      const int64_t count = inner ? inner_end - block : 1;
-      NDFFT_RETURN_IF_ERROR(AddBlocks(builder, spectrum, block, count));
-      block += count;
+    NDFFT_RETURN_IF_ERROR(
+        AddBlocks(builder, spectrum, inner, inner_end - inner));
+    // Blocks that fit on chip share no scratch.
+    if (axis_.factors.size() == 1) builder = builder.BesidePrevious();
+    if (inner > 0) NDFFT_RETURN_IF_ERROR(AddBlocks(builder, spectrum, 0, 1));
+    for (int64_t block = inner_end; block * hop_ < kept; ++block) {
+      NDFFT_RETURN_IF_ERROR(AddBlocks(builder, spectrum, block, 1));
     }
     return absl::OkStatus();
   }

@@ -96,6 +96,7 @@ NDFFT_INLINE void RunChain(Indices<kLinks...>, const Pointers& pointers,
 template <int kThreads>
 NDFFT_KERNEL(kThreads, 1)
 void ClearCounters(int* counters, int count) {
+  AdmitNextKernel();
   AwaitEarlierKernels();
   const auto i = static_cast<int>(BlockIndex() * kThreads + ThreadIndex());
   if (i < count) Write<Space::kGlobal>(counters + i, 0);

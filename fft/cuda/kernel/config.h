@@ -69,12 +69,20 @@ struct SweepConfig {
   }
 };
 
+// How a kernel stands to its neighbours on the stream.
+enum class Concurrency {
+  kNone,
+  kLeads,    // The next one runs beside it.
+  kFollows,  // It runs beside the one before.
+};
+
 struct PassConfig {
   Precision precision = Precision::kF32;
   bool wide = false;  // Whether an index may need more than 32 bits.
   // Whether each sweep has blocks of its own and the cells lie in L2. If not, a
   // block runs all sweeps and the cells lie in its shared memory.
   bool chained = false;
+  Concurrency concurrency = Concurrency::kNone;
   int threads = 1;
   int resident_blocks = 1;  // Per multiprocessor: limits the registers.
   int outer_loops = 1;

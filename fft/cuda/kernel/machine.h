@@ -108,13 +108,24 @@ NDFFT_INLINE void AwaitMail() {
       : "memory");
 }
 
-// Lets the next kernel of the stream move in early, and waits for the results
-// of the one before. It comes before any access to a tensor.
+// Lets the next kernel of the stream move in, once every block has said so.
+NDFFT_INLINE void AdmitNextKernel() {
+#if __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.launch_dependents;" ::: "memory");
+#endif
+}
+
+// Waits for the results of the stream's earlier kernels. Every kernel does,
+// since the next one waits only for it.
 NDFFT_INLINE void AwaitEarlierKernels() {
 #if __CUDA_ARCH__ >= 900
-  asm volatile("griddepcontrol.launch_dependents;");
   asm volatile("griddepcontrol.wait;" ::: "memory");
 #endif
+}
+
+// For a kernel that knows them to be done: L1 may still have older data.
+NDFFT_INLINE void SeeEarlierKernels() {
+  asm volatile("fence.acq_rel.gpu;" ::: "memory");
 }
 
 // A built-in type of the size of T, for the intrinsics that name a cache.

@@ -30,13 +30,22 @@ NDFFT_INLINE void RunResidentSweeps(const Pointers& pointers,
   }
 }
 
+// A leader admits its followers only when it has waited for them too.
+template <Concurrency kConcurrency>
+NDFFT_INLINE void Begin() {
+  if constexpr (kConcurrency == Concurrency::kLeads) AwaitEarlierKernels();
+  AdmitNextKernel();
+  if constexpr (kConcurrency == Concurrency::kNone) AwaitEarlierKernels();
+  if constexpr (kConcurrency == Concurrency::kFollows) SeeEarlierKernels();
+}
+
 template <const PassConfig& kPass>
 NDFFT_KERNEL(kPass.threads, kPass.resident_blocks)
 void RunPass(NDFFT_PARAMETER Pointers pointers,
              NDFFT_PARAMETER TileArguments tiles,
              NDFFT_PARAMETER Array<LoopArguments, kPass.all_loops> loops,
              NDFFT_PARAMETER Array<SweepArguments, kPass.sweep_count> sweeps) {
-  AwaitEarlierKernels();
+  Begin<kPass.concurrency>();
   if constexpr (kPass.chained) {
     RunChain(Range<kPass.sweep_count>(), pointers, tiles,
              [&](auto s, const Link& link, const auto& midway)
@@ -51,6 +60,9 @@ void RunPass(NDFFT_PARAMETER Pointers pointers,
                  });
   } else {
     RunResidentSweeps<kPass, 0>(pointers, tiles, loops.at, sweeps.at);
+  }
+  if constexpr (kPass.concurrency == Concurrency::kFollows) {
+    AwaitEarlierKernels();
   }
 }
 

@@ -44,6 +44,7 @@ void RunSlabs(NDFFT_PARAMETER Pointers pointers,
               NDFFT_PARAMETER TileArguments tiles,
               NDFFT_PARAMETER Array<LoopArguments, kConfig.outer_loops> outer,
               NDFFT_PARAMETER SlabArguments arguments) {
+  AdmitNextKernel();
   AwaitEarlierKernels();
   const auto job = [&](void* ring, int tile, int part) NDFFT_INLINE_LAMBDA {
     return SlabJob{outer.at, arguments,

@@ -148,6 +148,7 @@ void RunSum(NDFFT_PARAMETER SumPointers pointers,
   using Real = TypeOf<kSum.precision>;
   using Index = IndexOf<kSum.wide>;
   constexpr int kPoints = kSum.points;
+  AdmitNextKernel();
   AwaitEarlierKernels();
   const int share = kSum.shares == 1 ? 0 : ThreadIndex() / kPoints;
   const Index index =
