@@ -31,7 +31,8 @@ struct Prices {
   double load_latency;
   double latency_per_work;
   double latency_per_instruction;  // Of one thread.
-  double cluster_latency;          // For each doubling of its size.
+  double first_fetch;      // Per instruction of a thread, once in a launch.
+  double cluster_latency;  // For each doubling of its size.
   double chain_latency;
 
   // Each sector that a store fills only in part weighs this many more requests.
@@ -43,7 +44,8 @@ struct Prices {
 
   // Surcharges on a block's time.
   double chain_surcharge;
-  double ring_surcharge;   // For a ring as large as L2.
+  double
+      ring_surcharge;  // For the largest ring. Small ones cost next to nothing.
   double spill_surcharge;  // For as many registers again as fit.
   double code_surcharge;   // Per instruction of a thread.
   double idle_waves;       // While the chip fills and drains.
@@ -53,51 +55,55 @@ struct Prices {
   double headroom_gain;
 };
 
-constexpr Prices kSweepPrices = {.l2_bytes = 29.7,
-                                 .requests = 0.491,
-                                 .instructions = 4.7,
-                                 .wavefronts = 1.29,
-                                 .block_latency = 2690,
-                                 .barrier_latency = 296,
-                                 .load_latency = 154,
-                                 .latency_per_work = 0.847,
-                                 .latency_per_instruction = 0.34,
+constexpr Prices kSweepPrices = {.l2_bytes = 29.9,
+                                 .requests = 0.467,
+                                 .instructions = 7.39,
+                                 .wavefronts = 1.13,
+                                 .block_latency = 2790,
+                                 .barrier_latency = 212,
+                                 .load_latency = 150,
+                                 .latency_per_work = 0.968,
+                                 .latency_per_instruction = 0.344,
+                                 .first_fetch = 0.797,
                                  .cluster_latency = 0,
-                                 .chain_latency = 280,
-                                 .partial_store_requests = 1.29,
-                                 .row_bytes = 12.5,
-                                 .lone_row_bytes = 14.7,
-                                 .chain_surcharge = 0.271,
-                                 .ring_surcharge = 0,
-                                 .spill_surcharge = 0.353,
-                                 .code_surcharge = 9.62e-05,
-                                 .idle_waves = 0.182,
-                                 .headroom_gain = 0.184};
+                                 .chain_latency = 281,
+                                 .partial_store_requests = 1.35,
+                                 .row_bytes = 7.91,
+                                 .lone_row_bytes = 14.6,
+                                 .chain_surcharge = 0.272,
+                                 .ring_surcharge = 0.2,
+                                 .spill_surcharge = 0.34,
+                                 .code_surcharge = 9.11e-05,
+                                 .idle_waves = 0.172,
+                                 .headroom_gain = 0.128};
 
-constexpr Prices kSlabPrices = {.l2_bytes = 25.3,
-                                .requests = 0.351,
-                                .instructions = 4.04,
-                                .wavefronts = 1.17,
-                                .block_latency = 880,
-                                .barrier_latency = 195,
-                                .load_latency = 785,
-                                .latency_per_work = 0.889,
-                                .latency_per_instruction = 1.19,
-                                .cluster_latency = 1680,
-                                .chain_latency = 1530,
-                                .partial_store_requests = 1.19,
-                                .row_bytes = 17.9,
-                                .lone_row_bytes = 18.3,
-                                .chain_surcharge = 0.178,
-                                .ring_surcharge = 0.0575,
-                                .spill_surcharge = 0.206,
-                                .code_surcharge = 6.9e-05,
-                                .idle_waves = 0.426,
-                                .headroom_gain = 0.0682};
+constexpr Prices kSlabPrices = {.l2_bytes = 29.4,
+                                .requests = 0.328,
+                                .instructions = 3.97,
+                                .wavefronts = 1.18,
+                                .block_latency = 889,
+                                .barrier_latency = 192,
+                                .load_latency = 647,
+                                .latency_per_work = 0.847,
+                                .latency_per_instruction = 0.998,
+                                .first_fetch = 0.801,
+                                .cluster_latency = 1720,
+                                .chain_latency = 1500,
+                                .partial_store_requests = 1.17,
+                                .row_bytes = 17.7,
+                                .lone_row_bytes = 18,
+                                .chain_surcharge = 0.208,
+                                .ring_surcharge = 0.118,
+                                .spill_surcharge = 0.208,
+                                .code_surcharge = 6.97e-05,
+                                .idle_waves = 0.415,
+                                .headroom_gain = 0.073};
 
 constexpr double kLaunchLatency = 5700;
 constexpr double kBlockInterval = 316;  // From one start to the next.
 constexpr double kRemoteBytes = 60;     // Per cycle, within a cluster.
+
+constexpr double kLargestRing = 0.5;  // As a share of L2.
 
 constexpr int kMostRegisters = 255;
 constexpr int kMostBlocks = 16;
@@ -181,12 +187,13 @@ double BlockCycles(const Demand& demand, const Company& company,
   const double allowed =
       RegisterBudget(limits, demand.threads, ResidentBlocks(demand, limits));
   const double headroom = std::max(0.0, 1 - demand.registers / allowed);
+  const double crowding = std::pow(company.ring / kLargestRing, 4);
   return cycles * std::exp(-prices.headroom_gain * headroom) *
          (1 + prices.spill_surcharge * spilled +
           prices.code_surcharge * demand.thread_instructions) *
-         (demand.cut_bytes > 0 ? 1 + prices.chain_surcharge +
-                                     prices.ring_surcharge * company.ring
-                               : 1);
+         (demand.cut_bytes > 0
+              ? 1 + prices.chain_surcharge + prices.ring_surcharge * crowding
+              : 1);
 }
 
 struct Ring {
@@ -197,16 +204,16 @@ struct Ring {
 // A block has nearly always ended when the GPU has started as many more as it
 // can hold. Readers follow writers at that distance, and so do the next writers
 // of the same slot, a little closer since they wait only just before they
-// store.
+// store. A longer ring only pushes other data out of L2.
 Ring RingFor(const Candidate& chain, int64_t tiles, const GpuLimits& limits) {
   const int64_t resident =
       int64_t{ResidentBlocks(chain.block, limits)} * limits.multiprocessors;
-  const int64_t lag = DivideUp(resident * 5 / 4, chain.parts);
+  const int64_t lag = DivideUp(resident * 6 / 5, chain.parts);
   if (chain.rings == 0) {
     return {static_cast<int>(std::min(lag, tiles)), static_cast<int>(tiles)};
   }
   return {static_cast<int>(lag),
-          static_cast<int>(lag + 1 + DivideUp(resident * 3 / 4, chain.parts))};
+          static_cast<int>(lag + DivideUp(resident * 7 / 10, chain.parts))};
 }
 
 }  // namespace
@@ -223,21 +230,21 @@ std::optional<double> Cycles(const Candidate& candidate, int64_t items,
                      .cluster = cluster,
                      .cached = caches < 2.0 / 3};
   if (shape.tile.chained) {
-    const int64_t room = limits.l2_bytes * 3 / 5;
     const auto [lag, slots] = RingFor(candidate, tiles, limits);
-    if (caches < 1 || (rings > 0 && (rings * tile_bytes * slots > room ||
-                                     tiles < int64_t{2} * slots))) {
-      return std::nullopt;
-    }
     company.ring = static_cast<double>(rings * tile_bytes * slots) /
                    static_cast<double>(limits.l2_bytes);
-    company.evicted = (lag + 1) * tile_bytes > room;
+    if (caches < 1 || company.ring > kLargestRing ||
+        (rings > 0 && tiles < int64_t{2} * slots)) {
+      return std::nullopt;
+    }
+    company.evicted = (lag + 1) * tile_bytes > limits.l2_bytes * 3 / 5;
   }
   const double turns = std::ceil(blocks / company.multiprocessors);
   company.resident = std::min<double>(ResidentBlocks(block, limits), turns);
   const Prices& prices = shape.slabs ? kSlabPrices : kSweepPrices;
-  return kLaunchLatency + (turns + prices.idle_waves * (company.resident - 1)) *
-                              BlockCycles(block, company, prices, limits);
+  return kLaunchLatency + prices.first_fetch * block.thread_instructions +
+         (turns + prices.idle_waves * (company.resident - 1)) *
+             BlockCycles(block, company, prices, limits);
 }
 
 PassShape Complete(const Candidate& candidate, int64_t items,

@@ -22,6 +22,7 @@ constexpr int kColumnInstructions = 16;
 constexpr int kPairInstructions = 22;
 constexpr int kMostColumnTurns = 16;
 constexpr int kIndexRegisters = 22;
+constexpr int kLeastRegisters = 56;  // Even small radices spill with 48.
 
 // What each turn spends on finding its digits: nothing while they divide the
 // threads or the other way round. See Odometer.
@@ -84,7 +85,8 @@ class Counter {
     demand_.barriers -= 1;
     demand_.threads = config_.threads;
     demand_.instructions += 1.0 * kThreadInstructions * config_.threads / kWarp;
-    demand_.registers += kIndexRegisters;
+    demand_.registers =
+        std::max(demand_.registers + kIndexRegisters, kLeastRegisters);
     const int points = SharedPoints(config_, in_head_);
     demand_.shared_bytes = (points + points / 14) * point_bytes_;
     return demand_;

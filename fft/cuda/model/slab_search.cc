@@ -104,8 +104,8 @@ class Search {
           if (lanes * slab < least_points_) continue;
           AddCut({axis, factor}, lanes);
           // Rather than take more, a block may as well leave the head less to
-          // do.
-          if (lanes >= (real() ? 4 : 2)) break;
+          // do. But a head of whole axes works in place, and needs no ring.
+          if (lanes >= (real() ? 4 : factor == length ? 8 : 2)) break;
         }
       }
       slower *= length;
