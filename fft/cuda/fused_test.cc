@@ -448,28 +448,62 @@ Transform RandomBox(std::mt19937& random) {
   return transform;
 }
 
-TEST(SlabTest, RandomShapesAgreeWithTheInterpreter) {
+// Runs each pass in a random shape, of the slab kernel if it has any. Returns
+// how many had.
+int ExpectAgreementInRandomShapes(const Transform& transform,
+                                  std::mt19937& random) {
+  const internal::Program program =
+      *PlanProgram(transform, GpuChip(kEmulatedGpu));
+  std::vector<PassShape> shapes;
   int slab_passes = 0;
-  for (int seed = 0; seed < 16; ++seed) {
-    std::mt19937 random(seed);
-    const Transform transform = RandomBox(random);
-    const internal::Program program =
-        *PlanProgram(transform, GpuChip(kEmulatedGpu));
-    std::vector<PassShape> shapes;
-    for (const internal::Pass& pass : program.passes) {
-      std::vector<PassShape> all = RankShapes(pass, kEmulatedGpu);
-      const PassShape best = all.at(0);
-      std::erase_if(all, [](const PassShape& shape) { return !shape.slabs; });
-      shapes.push_back(all.empty() ? best : all[random() % all.size()]);
-      slab_passes += all.empty() ? 0 : 1;
+  for (const internal::Pass& pass : program.passes) {
+    std::vector<PassShape> all = RankShapes(pass, kEmulatedGpu);
+    const auto has_slabs = [](const PassShape& shape) {
+      return shape.slabs.has_value();
+    };
+    if (std::ranges::any_of(all, has_slabs)) {
+      std::erase_if(all, std::not_fn(has_slabs));
+      ++slab_passes;
     }
-    const auto kernels =
-        testing::CompileEmulatedShapes(transform, program, shapes);
-    ASSERT_TRUE(kernels.ok()) << kernels.status();
-    SCOPED_TRACE(std::to_string(seed) + ": " + (*kernels)->Explain());
+    shapes.push_back(all.at(random() % all.size()));
+  }
+  const auto kernels =
+      testing::CompileEmulatedShapes(transform, program, shapes);
+  EXPECT_TRUE(kernels.ok()) << kernels.status();
+  if (kernels.ok()) {
+    SCOPED_TRACE((*kernels)->Explain());
     ExpectAgreement<float>(transform, program, **kernels);
   }
-  EXPECT_GE(slab_passes, 13);
+  return slab_passes;
+}
+
+TEST(SlabTest, RandomShapesAgreeWithTheInterpreter) {
+  int slab_passes = 0;
+  for (int seed = 0; slab_passes < 13; ++seed) {
+    ASSERT_LT(seed, 24) << "too few boxes run in the slab kernel";
+    SCOPED_TRACE(seed);
+    std::mt19937 random(seed);
+    slab_passes += ExpectAgreementInRandomShapes(RandomBox(random), random);
+  }
+}
+
+// Which bins stay in registers depends on the radices, threads and seats.
+TEST(RealSweepTest, RandomShapesAgreeWithTheInterpreter) {
+  constexpr int64_t kLengths[] = {2, 6, 16, 30, 50, 64, 90, 120, 192};
+  for (int seed = 0; seed < 24; ++seed) {
+    SCOPED_TRACE(seed);
+    std::mt19937 random(seed);
+    const int64_t length = kLengths[random() % std::size(kLengths)];
+    const Transform kinds[] = {Real(kToComplex, {5, length}, {1}),
+                               Real(kToReal, {5, length}, {1}),
+                               Convolution({5, length}, {1, 2}, 1, kReal),
+                               Cosine({5, length}, {1}, {2})};
+    Transform transform = kinds[seed % std::size(kinds)];
+    for (Operand* operand : {&transform.input, &transform.output}) {
+      if (random() % 3 == 0) operand->strides = {1, 5};
+    }
+    ExpectAgreementInRandomShapes(transform, random);
+  }
 }
 
 std::string NameOf(const ::testing::TestParamInfo<Case>& info) {

@@ -56,15 +56,25 @@ class Stockham {
   }
 
   // Calls body(p, x) for each point that this thread holds before a stage, or
-  // after it if it is a last one.
-  template <int kStage>
+  // after it if it is a last one. It skips the first `kSkipped` of Held.
+  template <int kStage, int kSkipped = 0>
   NDFFT_INLINE void ForPoints(const auto& body) {
-    ForButterflies<kStage>([&](int j, Complex<Real>* x) NDFFT_INLINE_LAMBDA {
-      NDFFT_UNROLL
-      for (int r = 0; r < kRadix<kStage>; ++r) {
-        body(j + r * (kPoints / kRadix<kStage>), x[r]);
-      }
-    });
+    constexpr int kCount = kPoints / kRadix<kStage>;
+    Share<kCount, kThreads>(
+        SeatIn<kStage>(), [&](int turn, int j) NDFFT_INLINE_LAMBDA {
+          NDFFT_UNROLL
+          for (int r = 0; r < kRadix<kStage>; ++r) {
+            if (turn + r * (kCount / kThreads) < kSkipped) continue;
+            body(j + r * kCount, held_[turn * kRadix<kStage> + r]);
+          }
+        });
+  }
+
+  // Point rank + i * threads, if the threads divide the stage's butterflies.
+  template <int kStage>
+  NDFFT_INLINE Complex<Real>& Held(int i) {
+    constexpr int kTurns = (kPoints / kRadix<kStage> - 1) / kThreads + 1;
+    return held_[i % kTurns * kRadix<kStage> + i / kTurns];
   }
 
   // Runs stages kFirst to kLast. `kSharedInUse` says that another thread may

@@ -2,7 +2,8 @@
 //
 // A real line of 2 n points is a complex one of n. One more step, on bins k and
 // n - k together, leads from that line's spectrum to the real one's or back.
-// Its pairs meet in shared memory.
+// Its pairs meet in shared memory, but bin k stays in its register if the same
+// thread has it in the DFT.
 
 #ifndef NDFFT_FFT_CUDA_KERNEL_SWEEP_H_
 #define NDFFT_FFT_CUDA_KERNEL_SWEEP_H_
@@ -17,6 +18,20 @@
 #include "ndfft/fft/math/butterfly.h"
 
 namespace ndfft::gpu {
+
+// The turns of the step on pairs in which a thread has bin k in the DFT too.
+constexpr int KeptTurns(const SweepConfig& sweep) {
+  const bool from_half = sweep.domain == Domain::kComplexToReal;
+  const int next_to_pairs = from_half ? 0 : sweep.joint();
+  const Stage& stage = sweep.stages[next_to_pairs];
+  const bool across =
+      from_half        ? sweep.source.across
+      : sweep.filtered ? sweep.stages[next_to_pairs + 1].across
+                       : sweep.target.across && sweep.target.gather.pairs == 0;
+  const bool same_seats =
+      stage.across == across && sweep.points / stage.radix % sweep.threads == 0;
+  return same_seats ? sweep.points / 2 / sweep.threads : 0;
+}
 
 template <const PassConfig& kPass, int kIndex,
           const SweepConfig& kSweep = kPass.sweeps[kIndex]>
@@ -36,7 +51,7 @@ class SweepRunner {
       Load();
     }
     dft_.template Run<0, kJoint, kFromHalf>();
-    if constexpr (kReal) SendNatural<kJoint, kJoint != 0>();
+    if constexpr (kReal) SendNatural<kJoint, kJoint != 0, kKept>();
     if constexpr (kSweep.filtered) {
       if constexpr (kReal) FilterHalfSpectrum<kJoint>();
       if constexpr (!kReal) Filter<kJoint>();
@@ -69,6 +84,7 @@ class SweepRunner {
   static constexpr int kLast = kSweep.stage_count - 1;
   static constexpr int kPairs = kPoints / 2 + 1;
   static constexpr int kTurns = (kPairs + kThreads - 1) / kThreads;
+  static constexpr int kKept = KeptTurns(kSweep);
 
   // A cell in shared memory lies where the exchanges do, so the one must be
   // read before the other is written.
@@ -179,13 +195,13 @@ class SweepRunner {
     return static_cast<Pair<Real>*>(SharedMemory()) + seat.line * kPitch;
   }
 
-  template <int kStage, bool kSharedInUse>
+  template <int kStage, bool kSharedInUse, int kSkipped>
   NDFFT_INLINE void SendNatural() {
     Pair<Real>* row = NaturalRow(Dft::template SeatIn<kStage>());
     if constexpr (kSharedInUse) Barrier();
-    dft_.template ForPoints<kStage>([&](int k, Value& x) NDFFT_INLINE_LAMBDA {
-      WriteTwo<Space::kShared>(row + k, x);
-    });
+    dft_.template ForPoints<kStage, kSkipped>(
+        [&](int k, Value& x)
+            NDFFT_INLINE_LAMBDA { WriteTwo<Space::kShared>(row + k, x); });
     Barrier();
   }
 
@@ -193,9 +209,9 @@ class SweepRunner {
   NDFFT_INLINE void ReceiveNatural() {
     const Pair<Real>* row = NaturalRow(Dft::template SeatIn<kStage>());
     Barrier();
-    dft_.template ForPoints<kStage>([&](int k, Value& x) NDFFT_INLINE_LAMBDA {
-      x = ReadTwo<Space::kShared>(row + k);
-    });
+    dft_.template ForPoints<kStage, kKept>(
+        [&](int k, Value& x)
+            NDFFT_INLINE_LAMBDA { x = ReadTwo<Space::kShared>(row + k); });
   }
 
   NDFFT_INLINE Value RealRoot(int k) const {
@@ -204,18 +220,23 @@ class SweepRunner {
   }
 
   // Bins k and kPoints - k, each doubled.
-  NDFFT_INLINE void ReadBins(const Pair<Real>* row, int k, Value& low,
-                             Value& high) const {
-    low = ReadTwo<Space::kShared>(row + k);
-    high = ReadTwo<Space::kShared>(row + (k == 0 ? 0 : kPoints - k));
+  NDFFT_INLINE void ReadBins(const Pair<Real>* row, int turn, int k, Value& low,
+                             Value& high) {
+    low = turn < kKept ? dft_.template Held<kSweep.joint()>(turn)
+                       : ReadTwo<Space::kShared>(row + k);
+    high = low;
+    if (turn > 0 || k > 0) high = ReadTwo<Space::kShared>(row + (kPoints - k));
     internal::UnpackSpectrum(low, high, RealRoot(k));
   }
 
-  NDFFT_INLINE void WriteBins(Pair<Real>* row, int k, Value low,
-                              Value high) const {
+  // For the DFT that starts with `kStage`.
+  template <int kStage>
+  NDFFT_INLINE void WriteBins(Pair<Real>* row, int turn, int k, Value low,
+                              Value high) {
     if (k == 0) low.im = high.im = 0;
     internal::PackSpectrum(low, high, RealRoot(k));
-    WriteTwo<Space::kShared>(row + k, low);
+    if (turn < kKept) dft_.template Held<kStage>(turn) = low;
+    if (turn >= kKept) WriteTwo<Space::kShared>(row + k, low);
     WriteTwo<Space::kShared>(row + (kPoints - k), high);
   }
 
@@ -233,7 +254,7 @@ class SweepRunner {
     });
     AwaitReaders<kSweep.source.space>();
     Share<kPairs, kThreads>(seat, [&](int turn, int k) NDFFT_INLINE_LAMBDA {
-      WriteBins(NaturalRow(seat), k, low[turn], high[turn]);
+      WriteBins<0>(NaturalRow(seat), turn, k, low[turn], high[turn]);
     });
     ReceiveNatural<0>();
   }
@@ -242,11 +263,12 @@ class SweepRunner {
   NDFFT_INLINE void FilterHalfSpectrum() {
     const Seat seat = Dft::template SeatIn<kStage>();
     const auto filter = FilterOf(seat);
-    Share<kPairs, kThreads>(seat, [&](int, int k) NDFFT_INLINE_LAMBDA {
+    Share<kPairs, kThreads>(seat, [&](int turn, int k) NDFFT_INLINE_LAMBDA {
       Value low;
       Value high;
-      ReadBins(NaturalRow(seat), k, low, high);
-      WriteBins(NaturalRow(seat), k, filter(k, low), filter(kPoints - k, high));
+      ReadBins(NaturalRow(seat), turn, k, low, high);
+      WriteBins<kStage + 1>(NaturalRow(seat), turn, k, filter(k, low),
+                            filter(kPoints - k, high));
     });
     ReceiveNatural<kStage + 1>();
   }
@@ -258,7 +280,7 @@ class SweepRunner {
     Value low[kTurns];
     Value high[kTurns];
     Share<kPairs, kThreads>(seat, [&](int turn, int k) NDFFT_INLINE_LAMBDA {
-      ReadBins(NaturalRow(seat), k, low[turn], high[turn]);
+      ReadBins(NaturalRow(seat), turn, k, low[turn], high[turn]);
       if constexpr (kSweep.twiddled) {
         const Value root = LongRoot<Real>(k * phase, job_.sweep);
         const Value whole = LongRoot<Real>(kPoints * phase, job_.sweep);
@@ -282,10 +304,10 @@ class SweepRunner {
     const Seat seat = Dft::template MySeat<false>();
     const auto weigh = TargetWeights(LineAt(seat).offsets);
     Pair<Real>* row = NaturalRow(seat);
-    Share<kPairs, kThreads>(seat, [&](int, int k) NDFFT_INLINE_LAMBDA {
+    Share<kPairs, kThreads>(seat, [&](int turn, int k) NDFFT_INLINE_LAMBDA {
       Value low;
       Value high;
-      ReadBins(row, k, low, high);
+      ReadBins(row, turn, k, low, high);
       WriteTwo<Space::kShared>(row + k, weigh(k, Scale(low)));
       WriteTwo<Space::kShared>(row + (kPoints - k),
                                weigh(kPoints - k, Scale(high)));
@@ -298,7 +320,7 @@ class SweepRunner {
         TargetWeights(LineAt(Dft::template SeatIn<kLast>()).offsets);
     dft_.template ForPoints<kLast>(
         [&](int p, Value& x) NDFFT_INLINE_LAMBDA { x = weigh(p, Scale(x)); });
-    SendNatural<kLast, true>();
+    SendNatural<kLast, true, 0>();
   }
 
   // If a line has too few threads to fill a sector, they help one another.

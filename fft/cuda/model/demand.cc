@@ -95,6 +95,14 @@ double AddStages(int points, const SweepShape& shape, int point_bytes,
   return operations;
 }
 
+// Whether half of a real line's bins stay in registers while they are paired.
+bool KeepsLowBins(const Sweep& sweep, const SweepShape& shape) {
+  if (sweep.domain == Domain::kComplex) return false;
+  const int radix =
+      sweep.real_source() ? shape.radices.back() : shape.radices.front();
+  return ComplexPoints(sweep) / radix % shape.threads == 0;
+}
+
 }  // namespace
 
 double ButterflyOperations(int radix) {
@@ -174,13 +182,15 @@ Demand DemandOf(const Sweep& sweep, const TiledSweep& tiled,
   const int exchanges =
       dfts * (static_cast<int>(shape.radices.size()) - (real ? 0 : 1)) +
       (tiled.target.config.gather.pairs > 0 ? 1 : 0);
+  const double trips =
+      exchanges - (KeepsLowBins(sweep, shape) ? dfts / 2.0 : 0);
   const double tables = (real ? 0.5 : 0) + (sweep.filter ? 1 : 0);
-  demand.instructions += shape.lines *
-                         (operations + 2 * exchanges * points +
-                          kThreadInstructions * shape.threads) /
-                         kWarp;
-  demand.wavefronts += (2 * exchanges + tables) * shape.lines * points *
-                       point_bytes / kLineBytes;
+  demand.instructions +=
+      shape.lines *
+      (operations + 2 * trips * points + kThreadInstructions * shape.threads) /
+      kWarp;
+  demand.wavefronts +=
+      (2 * trips + tables) * shape.lines * points * point_bytes / kLineBytes;
   demand.barriers = 2 * exchanges;
   demand.round_trips = tiled.source.config.space == Space::kShared ? 0 : 1;
 
