@@ -56,9 +56,9 @@ nvrtcResult Create(const Nvrtc& nvrtc, const KernelSource& source,
     names.push_back(file.name);
     texts.push_back(file.text);
   }
-  const std::string main =
-      absl::StrFormat("#include \"%s\"\nconstexpr auto kConstant = %s;\n",
-                      source.header, source.constant);
+  const std::string main = absl::StrFormat(
+      "#include \"%s\"\ninline constexpr auto kConstant = %s;\n", source.header,
+      source.constant);
   return nvrtc.nvrtcCreateProgram(&program, main.c_str(), "kernel.cu",
                                   static_cast<int>(names.size()), texts.data(),
                                   names.data());

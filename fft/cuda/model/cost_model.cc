@@ -31,8 +31,7 @@ struct Prices {
   double load_latency;
   double latency_per_work;
   double latency_per_instruction;  // Of one thread.
-  double first_fetch;      // Per instruction of a thread, once in a launch.
-  double cluster_latency;  // For each doubling of its size.
+  double cluster_latency;          // For each doubling of its size.
   double chain_latency;
 
   // Each sector that a store fills only in part weighs this many more requests.
@@ -64,7 +63,6 @@ constexpr Prices kSweepPrices = {.l2_bytes = 29.9,
                                  .load_latency = 150,
                                  .latency_per_work = 0.968,
                                  .latency_per_instruction = 0.344,
-                                 .first_fetch = 0.797,
                                  .cluster_latency = 0,
                                  .chain_latency = 281,
                                  .partial_store_requests = 1.35,
@@ -86,7 +84,6 @@ constexpr Prices kSlabPrices = {.l2_bytes = 29.4,
                                 .load_latency = 647,
                                 .latency_per_work = 0.847,
                                 .latency_per_instruction = 0.998,
-                                .first_fetch = 0.801,
                                 .cluster_latency = 1720,
                                 .chain_latency = 1500,
                                 .partial_store_requests = 1.17,
@@ -101,7 +98,9 @@ constexpr Prices kSlabPrices = {.l2_bytes = 29.4,
 
 constexpr double kLaunchLatency = 5700;
 constexpr double kBlockInterval = 316;  // From one start to the next.
-constexpr double kRemoteBytes = 60;     // Per cycle, within a cluster.
+// With cold caches, and no other warp to fill the gaps.
+constexpr double kLoneInstruction = 6;
+constexpr double kRemoteBytes = 60;  // Per cycle, within a cluster.
 
 constexpr double kLargestRing = 0.5;  // As a share of L2.
 
@@ -242,9 +241,10 @@ std::optional<double> Cycles(const Candidate& candidate, int64_t items,
   const double turns = std::ceil(blocks / company.multiprocessors);
   company.resident = std::min<double>(ResidentBlocks(block, limits), turns);
   const Prices& prices = shape.slabs ? kSlabPrices : kSweepPrices;
-  return kLaunchLatency + prices.first_fetch * block.thread_instructions +
-         (turns + prices.idle_waves * (company.resident - 1)) *
-             BlockCycles(block, company, prices, limits);
+  const double crowded = (turns + prices.idle_waves * (company.resident - 1)) *
+                         BlockCycles(block, company, prices, limits);
+  return kLaunchLatency +
+         SoftMax({crowded, kLoneInstruction * block.thread_instructions});
 }
 
 PassShape Complete(const Candidate& candidate, int64_t items,
