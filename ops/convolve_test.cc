@@ -151,6 +151,24 @@ TEST_P(ConvolveTest, ANaNInALongSignalSpoilsOnlyItsNeighbourhood) {
   });
 }
 
+// On a GPU the ends of a signal start while earlier kernels still run. Each
+// filter here is a plain gain, and its spectrum takes the last one's place.
+TEST_P(ConvolveTest, CallsInQuickSuccessionSeeEachOthersResults) {
+  RunOnce([](Trial& trial) {
+    HostArray expected = RandomDirection({12'000}, kF32, trial.random);
+    Tensor signal = *Upload(trial.stream, kF32, expected);
+    std::vector<Tensor> filters;
+    for (const double gain : {2, 3, 4, 5, 6, 7, 8, 9}) {
+      filters.push_back(*Upload(trial.stream, kF32, {{3}, {0, gain, 0}}));
+      for (auto& value : expected.values) value *= gain;
+    }
+    for (const Tensor& taps : filters) {
+      NDFFT_ASSERT_OK_AND_ASSIGN(signal, Convolve(signal, taps, {{0}, kSame}));
+    }
+    EXPECT_THAT(signal, IsAccurate(expected, {.transforms = 24}));
+  });
+}
+
 TEST_P(ConvolveTest, AnExtentOfOneGivesAPlainProduct) {
   RunOnce([](Trial& trial) {
     const Tensor x =
