@@ -249,8 +249,9 @@ TEST(LaunchTest, BatchesOfEverySizeShareFewKernels) {
       for (const Launch& launch :
            LaunchesOf(Batch(batch, kinds[i / 3], domain), kH100)) {
         kernels.insert(InstanceOf(launch).Identity());
-        if (launch.counter_bytes > 0)
+        if (launch.counter_bytes > 0) {
           kernels.insert(ClearingKernel().Identity());
+        }
       }
     }
     EXPECT_LE(kernels.size(), 8)

@@ -57,14 +57,14 @@ NDFFT_INLINE Complex<T> Rotated(const Complex<T>& z) {
 // The DFT of four samples that lie `step` apart.
 template <int step, typename T>
 NDFFT_INLINE void JoinFour(const Complex<T>* samples, Complex<T>* x) {
-  const T a_re = samples[0].re + samples[2 * step].re;
-  const T a_im = samples[0].im + samples[2 * step].im;
-  const T b_re = samples[0].re - samples[2 * step].re;
-  const T b_im = samples[0].im - samples[2 * step].im;
-  const T c_re = samples[step].re + samples[3 * step].re;
-  const T c_im = samples[step].im + samples[3 * step].im;
-  const T d_re = samples[step].re - samples[3 * step].re;
-  const T d_im = samples[step].im - samples[3 * step].im;
+  const T a_re = samples[0].re + samples[2L * step].re;
+  const T a_im = samples[0].im + samples[2L * step].im;
+  const T b_re = samples[0].re - samples[2L * step].re;
+  const T b_im = samples[0].im - samples[2L * step].im;
+  const T c_re = samples[step].re + samples[3L * step].re;
+  const T c_im = samples[step].im + samples[3L * step].im;
+  const T d_re = samples[step].re - samples[3L * step].re;
+  const T d_im = samples[step].im - samples[3L * step].im;
   x[0] = {a_re + c_re, a_im + c_im};
   x[2] = {a_re - c_re, a_im - c_im};
   x[1] = {b_re + d_im, b_im - d_re};
