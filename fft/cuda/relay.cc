@@ -55,8 +55,9 @@ void RunSideBySide(Launch& first, Launch& second) {
   PassConfig* leader = UnchainedSweeps(first);
   PassConfig* follower = UnchainedSweeps(second);
   if (leader == nullptr || follower == nullptr) return;
-  if (leader->concurrency == Concurrency::kNone)
+  if (leader->concurrency == Concurrency::kNone) {
     leader->concurrency = Concurrency::kLeads;
+  }
   follower->concurrency = Concurrency::kFollows;
 }
 

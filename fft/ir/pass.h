@@ -73,8 +73,8 @@ struct Pass {
   Loops outer = {};
   int64_t cell_size = 0;  // Of the largest cell, in complex values.
   Loops turns = {};       // Those of its round.
-  // Whether it may run at the same time as the pass before, and as those that
-  // this holds for in turn. They share no memory that any of them stores to.
+  // Whether it may run beside the pass before, and whatever runs beside that.
+  // None of them touches memory that another stores to.
   bool beside_previous = false;
 
   bool operator==(const Pass&) const = default;

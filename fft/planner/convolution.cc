@@ -134,7 +134,7 @@ class Blocks {
                            AddSpectrum(builder, taps, {axis_}, delay_));
     const int64_t samples = job_.signal.shape()[dim_];
     const int64_t kept = job_.output.shape()[dim_];
-    const int64_t inner = Start(0) < 0 ? 1 : 0;  // A hop is most of a block.
+    const int64_t inner = Start(0) < 0 ? 1 : 0;  // The next starts inside.
     const int64_t inner_end =
         std::min(kept / hop_, (samples - length_ - Start(0)) / hop_ + 1);
     NDFFT_RETURN_IF_ERROR(

@@ -30,7 +30,8 @@ NDFFT_INLINE void RunResidentSweeps(const Pointers& pointers,
   }
 }
 
-// A leader admits its followers only when it has waited for them too.
+// Followers do not wait for the kernels before their leader, so it admits them
+// only once those are done.
 template <Concurrency kConcurrency>
 NDFFT_INLINE void Begin() {
   if constexpr (kConcurrency == Concurrency::kLeads) AwaitEarlierKernels();

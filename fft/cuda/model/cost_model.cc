@@ -19,7 +19,7 @@ namespace {
 
 // Each kernel has its own, since their work is not counted alike.
 struct Prices {
-  // What a multiprocessor gets through in a cycle.
+  // What a multiprocessor gets through in a cycle, as the demands count it.
   double l2_bytes;
   double requests;
   double instructions;
@@ -43,8 +43,7 @@ struct Prices {
 
   // Surcharges on a block's time.
   double chain_surcharge;
-  double
-      ring_surcharge;  // For the largest ring. Small ones cost next to nothing.
+  double ring_surcharge;   // For the largest ring.
   double spill_surcharge;  // For as many registers again as fit.
   double code_surcharge;   // Per instruction of a thread.
   double idle_waves;       // While the chip fills and drains.
@@ -186,6 +185,7 @@ double BlockCycles(const Demand& demand, const Company& company,
   const double allowed =
       RegisterBudget(limits, demand.threads, ResidentBlocks(demand, limits));
   const double headroom = std::max(0.0, 1 - demand.registers / allowed);
+  // A short ring leaves L2 all the room that the tensors need.
   const double crowding = std::pow(company.ring / kLargestRing, 4);
   return cycles * std::exp(-prices.headroom_gain * headroom) *
          (1 + prices.spill_surcharge * spilled +
