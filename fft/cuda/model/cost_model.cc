@@ -98,7 +98,7 @@ constexpr Prices kSlabPrices = {.l2_bytes = 29.4,
 constexpr double kLaunchLatency = 5700;
 constexpr double kBlockInterval = 316;  // From one start to the next.
 // With cold caches, and no other warp to fill the gaps.
-constexpr double kLoneInstruction = 6;
+constexpr double kLoneInstruction = 4;
 constexpr double kRemoteBytes = 60;  // Per cycle, within a cluster.
 
 constexpr double kLargestRing = 0.5;  // As a share of L2.

@@ -24,7 +24,7 @@ struct TypicalSize {
   double least_saving;  // The share of the time that makes it worth a kernel.
 };
 // The smallest passes take little longer than the host does to launch them.
-constexpr TypicalSize kTypicalSizes[] = {{64, 0}, {0.6, 0.02}, {0.02, 0.25}};
+constexpr TypicalSize kTypicalSizes[] = {{64, 0}, {0.6, 0.02}, {0.02, 0.15}};
 
 std::vector<Candidate> CandidatesFor(const Pass& pass,
                                      const GpuLimits& limits) {
