@@ -17,6 +17,9 @@ inline unsigned ThreadIndex() { return hooks->thread(); }
 inline unsigned BlockIndex() { return hooks->block(); }
 inline void Barrier() { hooks->Barrier(); }
 inline void* SharedMemory() { return hooks->shared_memory_of(hooks->rank()); }
+inline void Assume(bool fact) {
+  if (!fact) __builtin_trap();
+}
 inline void AdmitNextKernel() {}
 inline void AwaitEarlierKernels() {}
 inline void SeeEarlierKernels() {}

@@ -16,6 +16,7 @@
 namespace ndfft::gpu {
 
 NDFFT_INLINE unsigned ThreadIndex() { return threadIdx.x; }
+NDFFT_INLINE void Assume(bool fact) { __builtin_assume(fact); }
 NDFFT_INLINE unsigned BlockIndex() { return blockIdx.x; }
 NDFFT_INLINE void Barrier() { __syncthreads(); }
 

@@ -11,6 +11,15 @@
 
 namespace ndfft::gpu {
 
+// The start of a line, `offset` elements of `kWidth` numbers on. If this did
+// not count in bytes, the compiler would add the offset anew for every entry.
+template <typename Stored, int kWidth>
+NDFFT_INLINE Stored* LineStart(const void* data, Int64 offset) {
+  constexpr Int64 kBytes = kWidth * sizeof(Stored);
+  return reinterpret_cast<Stored*>(static_cast<char*>(const_cast<void*>(data)) +
+                                   offset * kBytes);
+}
+
 // Finds the entries that hold a point: Placement of fft/ir/port.h.
 template <PortConfig kPort, typename Index>
 class Locator {
@@ -131,8 +140,7 @@ class Source {
                       const Offsets<Index>& line)
       : locator_(port, line),
         real_(First(port, pointers, line)),
-        imag_(static_cast<const Stored*>(pointers.source_imag) +
-              line.source_imag) {}
+        imag_(LineStart<Stored, 1>(pointers.source_imag, line.source_imag)) {}
 
   NDFFT_INLINE Complex<Real> Load(int point) const {
     const Place place = locator_.Find(point);
@@ -192,17 +200,14 @@ class Source {
   static NDFFT_INLINE const Stored* First(const PortArguments& port,
                                           const Pointers& pointers,
                                           const Offsets<Index>& line) {
-    const auto at = [](const void* data, Int64 offset) NDFFT_INLINE_LAMBDA {
-      return static_cast<const Stored*>(data) + offset * kWidth;
-    };
     if constexpr (kPort.supply == Supply::kSource) {
-      return at(pointers.source, line.source);
+      return LineStart<Stored, kWidth>(pointers.source, line.source);
     } else if constexpr (kPort.supply == Supply::kFilter) {
-      return at(pointers.filter, line.filter);
+      return LineStart<Stored, kWidth>(pointers.filter, line.filter);
     } else if constexpr (kPort.supply == Supply::kWindow) {
-      return at(pointers.window, 0);
+      return LineStart<Stored, kWidth>(pointers.window, 0);
     } else {
-      return at(port.table, line.table);
+      return LineStart<Stored, kWidth>(port.table, line.table);
     }
   }
 
@@ -240,9 +245,8 @@ class Target {
   NDFFT_INLINE Target(const PortArguments& port, const Pointers& pointers,
                       const Offsets<Index>& line)
       : locator_(port, line),
-        real_(static_cast<Stored*>(pointers.target) +
-              Int64{line.target} * kWidth),
-        imag_(static_cast<Stored*>(pointers.target_imag) + line.target_imag) {
+        real_(LineStart<Stored, kWidth>(pointers.target, line.target)),
+        imag_(LineStart<Stored, 1>(pointers.target_imag, line.target_imag)) {
     if constexpr (kPort.mirrored) {
       own_mirror_ = 2 * line.phase % static_cast<Index>(port.mirror) == 0;
     }

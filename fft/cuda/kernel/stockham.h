@@ -38,6 +38,8 @@ class Stockham {
   static NDFFT_INLINE Seat MySeat() {
     Seat seat = SeatOf(ThreadIndex(), kLines, kThreads, kAcross);
     seat.taken |= kLines * kThreads == kBlockThreads;
+    // Nothing else bounds the rank, and every access would test its point.
+    if constexpr (kAcross) Assume(ThreadIndex() < kBlockThreads);
     return seat;
   }
 
