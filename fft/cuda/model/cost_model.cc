@@ -103,6 +103,11 @@ constexpr double kRemoteBytes = 60;  // Per cycle, within a cluster.
 
 constexpr double kLargestRing = 0.5;  // As a share of L2.
 
+// A ring of slabs whose head reaches memory in shorter rows than this runs
+// slower than its demands explain.
+constexpr int kLongRowBytes = 256;
+constexpr double kShortRowSurcharge = 0.08;
+
 constexpr int kMostRegisters = 255;
 constexpr int kMostBlocks = 16;
 constexpr int kReservedSharedBytes = 1024;
@@ -195,6 +200,12 @@ double BlockCycles(const Demand& demand, const Company& company,
               : 1);
 }
 
+bool HasShortRows(const PassShape& shape) {
+  return shape.slabs && shape.slabs->route == Route::kRing &&
+         shape.slabs->head.block_lanes * ComplexBytes(shape.slabs->precision) <
+             kLongRowBytes;
+}
+
 struct Ring {
   int lag = 0;
   int slots = 0;
@@ -242,7 +253,8 @@ std::optional<double> Cycles(const Candidate& candidate, int64_t items,
   company.resident = std::min<double>(ResidentBlocks(block, limits), turns);
   const Prices& prices = shape.slabs ? kSlabPrices : kSweepPrices;
   const double crowded = (turns + prices.idle_waves * (company.resident - 1)) *
-                         BlockCycles(block, company, prices, limits);
+                         BlockCycles(block, company, prices, limits) *
+                         (HasShortRows(shape) ? 1 + kShortRowSurcharge : 1);
   return kLaunchLatency +
          SoftMax({crowded, kLoneInstruction * block.thread_instructions});
 }

@@ -24,7 +24,6 @@ constexpr int kLeastBlockBytes = 12 << 10;  // Or a quarter of the most.
 constexpr int kMostJoinedThreads = 320;
 // And those of a chain large enough to be worth a ticket and a counter.
 constexpr int kLeastChainedThreads = 128;
-constexpr int kLeastRingRowBytes = 256;  // Less on a GPU with small blocks.
 // A larger radix leaves a cluster's head too few threads to load with.
 constexpr int kMostClusterSlabs = 24;
 constexpr int64_t kMostTilePoints = 1 << 27;
@@ -272,14 +271,6 @@ class Search {
     return static_cast<int>(absl::bit_floor(lanes * 5U / 4));
   }
 
-  // A ring leaves the cut free, and one that gives the head longer rows is
-  // nearly always faster.
-  bool HasShortRows(const SlabConfig& config) const {
-    const int row_bytes = std::min(kLeastRingRowBytes, most_points_ / 32);
-    return config.head.block_lanes <
-           std::min(config.head.lanes, row_bytes / point_bytes_);
-  }
-
   // Those that just fit the butterflies of some stage in a few turns.
   static std::vector<int> BlockSizes(const SlabConfig& config) {
     std::vector<int> sizes;
@@ -313,7 +304,6 @@ class Search {
       if (config.chained()) {
         config.head.block_lanes =
             std::min(config.head.lanes, ChainedHeadLanes(config, points));
-        if (config.route == Route::kRing && HasShortRows(config)) continue;
       }
       for (const int held_bytes : {128, 256}) {
         if (held_bytes > 128 && bytes <= 160) break;
