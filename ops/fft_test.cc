@@ -205,9 +205,15 @@ TEST_P(FftTest, ChainedPasses) {
       Sampled(Dense(kComplexForward, kC64, {64, 512, 512}, planes), 7);
   FftCase in_place = plain;
   in_place.route = Route::kInPlace;
+  // Its chain waits in the output, which is also the input.
+  FftCase four_axes = Sampled(
+      Dense(kComplexForward, kC64, {8, 32, 32, 32, 32}, {.axes = {1, 2, 3, 4}}),
+      3);
+  four_axes.route = Route::kInPlace;
   const std::vector<FftCase> cases = {
       plain,
       in_place,
+      four_axes,
       Planar(plain),
       Sampled(Dense(kComplexInverse, kC128, {32, 512, 600}, planes), 7),
       Sampled(Dense(kRealForward, kF32, {48, 720, 1280}, planes), 11),

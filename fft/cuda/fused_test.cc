@@ -268,8 +268,18 @@ std::vector<Case> SlabPasses() {
        Slabs([](const SlabConfig& c) {
          return c.route == Route::kCluster && c.items() == 16;
        })},
-      {"RealOutputThroughARing", Real(kToReal, {24, 72, 80}, {1, 2}),
+      {"RealOutputThroughARing",
+       With(Real(kToReal, {24, 72, 80}, {1, 2}),
+            [](Transform& t) { t.output = Dense({24, 70, 80}, kReal); }),
        Slabs(Takes<Route::kRing>)},
+      {"RealOutputThroughTheTarget", Real(kToReal, {2, 240, 160}, {1, 2}),
+       Slabs(Takes<Route::kTarget>)},
+      {"CroppedBackwardsThroughTheTarget",
+       With(Complex({4, 96, 80}, {1, 2}),
+            [](Transform& t) { t.output = Dense({4, 96, 40}); }),
+       Slabs([](const SlabConfig& c) {
+         return c.route == Route::kTarget && c.backwards && c.body.lanes < 96;
+       })},
       {"RealThroughTheTarget", Real(kToComplex, {2, 240, 160}, {1, 2}),
        Slabs([](const SlabConfig& c) {
          return c.route == Route::kTarget && c.head_stages == 2;
@@ -295,7 +305,11 @@ std::vector<Case> SlabPasses() {
        })},
       {"FourAxes", Complex({2, 8, 10, 12, 18}, {1, 2, 3, 4}),
        Slabs([](const SlabConfig& c) {
-         return c.route == Route::kTarget && c.axes == 5;
+         return c.route == Route::kTarget && c.axes == 5 && !c.backwards;
+       })},
+      {"FourAxesBackwards", Complex({2, 8, 10, 12, 18}, {1, 2, 3, 4}),
+       Slabs([](const SlabConfig& c) {
+         return c.route == Route::kTarget && c.axes == 5 && c.backwards;
        })},
   };
 }
@@ -484,6 +498,39 @@ TEST(SlabTest, RandomShapesAgreeWithTheInterpreter) {
     SCOPED_TRACE(seed);
     std::mt19937 random(seed);
     slab_passes += ExpectAgreementInRandomShapes(RandomBox(random), random);
+  }
+}
+
+// A chain that works in the target is the only one to store to it early.
+TEST(SlabTest, AChainInTheTargetMayOverwriteItsSource) {
+  const Transform transform = Complex({3, 60, 96}, {1, 2});
+  const size_t reals = Reals(transform.input);
+  const internal::Program program =
+      *PlanProgram(transform, WishfulChip(Slabs(Takes<Route::kTarget>)));
+  ASSERT_EQ(program.passes.size(), 1);
+  for (const bool backwards : {false, true}) {
+    const std::vector<PassShape> shapes =
+        RankShapes(program.passes[0], kEmulatedGpu);
+    const auto shape = std::ranges::find_if(shapes, [&](const PassShape& s) {
+      return s.slabs && s.slabs->route == Route::kTarget &&
+             s.slabs->backwards == backwards;
+    });
+    ASSERT_NE(shape, shapes.end());
+    const auto kernels =
+        testing::CompileEmulatedShapes(transform, program, {*shape});
+    ASSERT_TRUE(kernels.ok()) << kernels.status();
+    ExpectAgreement<float>(transform, program, **kernels);
+
+    std::vector<float> data = RandomValues<float>(reals, 1);
+    std::vector<float> apart(reals);
+    std::vector<float> scratch((*kernels)->workspace_bytes());
+    for (float* output : {apart.data(), data.data()}) {
+      const absl::Status status = (*kernels)->Run(
+          *Stream::Create(Device::Cpu()),
+          {.input = data.data(), .output = output, .scratch = scratch.data()});
+      ASSERT_TRUE(status.ok()) << status;
+    }
+    EXPECT_EQ(data, apart) << (*kernels)->Explain();
   }
 }
 

@@ -147,11 +147,11 @@ std::string Literal(const EndConfig& end) {
 }
 
 std::string Literal(const SlabConfig& config) {
-  const auto& [precision, domain, route, wide, scaled, threads, resident_blocks,
-               held, outer_loops, source, target, head, body, axes, order,
-               item_axis, halved, real_twiddles, column_threads, head_stages,
-               stages, digits] = config;
-  return Braced(precision, domain, route, wide, scaled, threads,
+  const auto& [precision, domain, backwards, route, wide, scaled, threads,
+               resident_blocks, held, outer_loops, source, target, head, body,
+               axes, order, item_axis, halved, real_twiddles, column_threads,
+               head_stages, stages, digits] = config;
+  return Braced(precision, domain, backwards, route, wide, scaled, threads,
                 resident_blocks, held, outer_loops, source, target, head, body,
                 axes, absl::MakeConstSpan(order), item_axis, halved,
                 real_twiddles, column_threads, head_stages, stages,

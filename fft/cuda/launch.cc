@@ -221,7 +221,7 @@ bool RotatesFar(const Box& box) {
 Launch PlanSlabs(const Pass& pass, const PassShape& shape, SlabConfig config,
                  int shared_budget) {
   // NOLINTNEXTLINE(bugprone-unchecked-optional-access): only a box has slabs.
-  const Box box = *AsBox(pass);
+  const Box box = *AsBox(pass, config.backwards);
   Launch launch;
   for (const Loop& loop : box.outer) launch.loops.push_back(gpu::Spell(loop));
   config.wide = NeedsWideIndices(pass) || RotatesFar(box);
@@ -234,7 +234,7 @@ Launch PlanSlabs(const Pass& pass, const PassShape& shape, SlabConfig config,
   std::vector<int> parts = {config.body.parts()};
   if (config.route == Route::kCluster) launch.grid.cluster = parts[0];
   if (config.chained()) {
-    parts.insert(config.backwards() ? parts.end() : parts.begin(),
+    parts.insert(config.backwards ? parts.end() : parts.begin(),
                  config.head.parts());
   }
   PlanGrid(pass, shape, parts,

@@ -222,6 +222,18 @@ TEST(LaunchTest, TheEndsOfASignalRunBesideItsInnerBlocks) {
   EXPECT_EQ(long_blocks, std::vector(long_blocks.size(), kNone));
 }
 
+TEST(LaunchTest, LargeDenseArraysAreChainedWithNoRing) {
+  for (const Transform& transform :
+       {Batch(32, {32, 32, 32, 32}), Batch(40, {128, 64, 64}),
+        Batch(48, {720, 1280}, Domain::kRealToComplex),
+        Batch(48, {720, 1280}, Domain::kComplexToReal)}) {
+    const std::vector<Launch> launches = LaunchesOf(transform, kH100);
+    ASSERT_EQ(launches.size(), 1);
+    EXPECT_GT(launches[0].counter_bytes, 0);
+    EXPECT_EQ(launches[0].ring_bytes, 0);
+  }
+}
+
 // An H100 starts a block in the time that memory takes for about 4 kB.
 TEST(LaunchTest, ShortLinesGetBlocksThatAreWorthStarting) {
   constexpr int64_t kLines = 1 << 22;

@@ -101,7 +101,7 @@ std::vector<Access> AccessesOf(const SlabConfig& config, bool in_head) {
   }
   if (pairs) {
     const int points = config.Points(config.halved);
-    const int from = config.backwards() ? 1 : 0;
+    const int from = config.backwards ? 1 : 0;
     accesses.push_back(FollowPairs(config, from, 1));
     accesses.push_back(FollowPairs(config, points - from, -1));
   }

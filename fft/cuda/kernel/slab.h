@@ -17,7 +17,7 @@ template <const SlabConfig& kConfig>
 NDFFT_INLINE void RunInCluster(const SlabJob& job) {
   const HalfRunner<kConfig, true> head(job);
   const HalfRunner<kConfig, false> body(job);
-  if constexpr (kConfig.backwards()) {
+  if constexpr (kConfig.backwards) {
     body.Run(Nothing(), Nothing());
     PublishSharedMemory();
     ClusterArrive();
@@ -60,19 +60,19 @@ void RunSlabs(NDFFT_PARAMETER Pointers pointers,
   } else if constexpr (kConfig.route == Route::kCluster) {
     RunInCluster<kConfig>(job(nullptr, tile, part));
   } else {
-    RunChain(
-        Range<2>(), pointers, tiles,
-        [&](auto i, const Link& link, const auto& midway) NDFFT_INLINE_LAMBDA {
-          using Runner =
-              HalfRunner<kConfig, (i.value == 0) != kConfig.backwards()>;
-          if constexpr (i.value == 0) {
-            Runner(job(link.target, link.tile, link.part))
-                .Run(midway, Nothing());
-          } else {
-            Runner(job(link.source, link.tile, link.part))
-                .Run(Nothing(), midway);
-          }
-        });
+    RunChain(Range<2>(), pointers, tiles,
+             [&](auto i, const Link& link, const auto& midway)
+                 NDFFT_INLINE_LAMBDA {
+                   constexpr bool kInHead = (i.value == 0) != kConfig.backwards;
+                   using Runner = HalfRunner<kConfig, kInHead>;
+                   if constexpr (i.value == 0) {
+                     Runner(job(link.target, link.tile, link.part))
+                         .Run(midway, Nothing());
+                   } else {
+                     Runner(job(link.source, link.tile, link.part))
+                         .Run(Nothing(), midway);
+                   }
+                 });
   }
 }
 

@@ -11,7 +11,10 @@
 //
 // Two real points of the halved axis make one complex point. A last step pairs
 // each bin with its mirror image, so a block takes a slab and its mirror image.
-// For a real output everything runs backwards, from bins to samples.
+//
+// The matrix of a DFT is symmetric, so everything can also run backwards: the
+// source takes the place of the bins, and the body comes first. A real output
+// needs that, and a complex tile has the choice.
 
 #ifndef NDFFT_FFT_CUDA_KERNEL_SLAB_CONFIG_H_
 #define NDFFT_FFT_CUDA_KERNEL_SLAB_CONFIG_H_
@@ -28,7 +31,7 @@ enum class Route {
   kNone,     // There is no head.
   kCluster,  // Straight into the shared memory of the body's blocks.
   kRing,     // In a chain, through a ring in L2.
-  kTarget,   // In a chain, through the entries that each slab will overwrite.
+  kTarget,   // In a chain, through the entries that will be overwritten.
 };
 
 struct Digit {
@@ -109,6 +112,7 @@ struct Walk {
 struct SlabConfig {
   Precision precision = Precision::kF32;
   Domain domain = Domain::kComplex;
+  bool backwards = false;  // Whether the source has the bins.
   Route route = Route::kNone;
   bool wide = false;  // Whether an index may need more than 32 bits.
   bool scaled = false;
@@ -135,7 +139,6 @@ struct SlabConfig {
   bool operator==(const SlabConfig&) const = default;
 
   constexpr bool real() const { return domain != Domain::kComplex; }
-  constexpr bool backwards() const { return domain == Domain::kComplexToReal; }
   constexpr bool chained() const { return route >= Route::kRing; }
   constexpr int items() const { return digits[stages].radix; }
   // A slab starts on a cache line of the ring.
@@ -156,6 +159,16 @@ struct SlabConfig {
       if (digits[d].axis == axis) points *= digits[d].radix;
     }
     return points;
+  }
+
+  // While slabs wait in the target, the weights on `axis` of a slab's number
+  // and of a point within it. Either half then finds them where it will store.
+  constexpr int ParkedSlab(int axis) const {
+    return backwards ? Points(axis) / Points(axis, head_stages) : 1;
+  }
+
+  constexpr int ParkedPoint(int axis) const {
+    return backwards ? 1 : Points(axis, head_stages);
   }
 
   // The butterflies of a stage, in the order of any tensor next to it.
@@ -199,7 +212,7 @@ struct SlabConfig {
 
   // The columns that pair with another one, and one of the two that do not.
   constexpr int paired_columns() const {
-    return (Points(halved) + (backwards() ? 0 : 1)) / 2;
+    return (Points(halved) + (backwards ? 0 : 1)) / 2;
   }
 };
 

@@ -34,7 +34,7 @@ class HalfRunner {
   template <int kAxis>
   using Target = Cursor<kConfig, kConfig.target, false, kAxis>;
 
-  static constexpr bool kBackwards = kConfig.backwards();
+  static constexpr bool kBackwards = kConfig.backwards;
   static constexpr bool kReal = kConfig.real();
   static constexpr Route kRoute = kConfig.route;
   static constexpr int kCut = kConfig.head_stages;
@@ -110,8 +110,8 @@ class HalfRunner {
           internal::Constant<kBins ? kDigit.bin : kDigit.sample>(), x);
     } else if constexpr (kAtCut && kRoute == Route::kTarget) {
       constexpr int kStep =
-          kInHead ? kDigit.bin
-                  : kDigit.sample * kConfig.Points(kDigit.axis, kCut);
+          kInHead ? kDigit.bin * kConfig.ParkedSlab(kDigit.axis)
+                  : kDigit.sample * kConfig.ParkedPoint(kDigit.axis);
       const Cursor<kConfig, kConfig.parking(), false, kDigit.axis> at(
           job_, spot.Parked());
       NDFFT_UNROLL

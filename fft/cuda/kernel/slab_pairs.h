@@ -154,7 +154,7 @@ NDFFT_INLINE void PairBins(const SlabJob& job, const auto& loading) {
   constexpr int kPoints = kConfig.Points(kConfig.halved);
   constexpr int kCount = kConfig.paired_columns();
   constexpr int kAcross = kConfig.column_threads;
-  if constexpr (kConfig.backwards()) {
+  if constexpr (kConfig.backwards) {
     Pairing<kConfig, 1, kCount, kAcross>(job).Pack(loading);
     Pairing<kConfig, 0, 1, 1>(job).Pack(Nothing());
   } else {

@@ -82,7 +82,7 @@ class Spot {
     return Position<&Digit::bin>(Range<kEnd>());
   }
 
-  // An entry of the target that its slab will overwrite.
+  // An entry of the target that the later half will overwrite.
   NDFFT_INLINE Point Parked() const {
     return Interleaved(Position<&Digit::sample>(Digits<false>()),
                        Position<&Digit::bin>(Digits<true>()),
@@ -184,7 +184,8 @@ class Spot {
   template <int... a>
   static NDFFT_INLINE Point Interleaved(const Point& point, const Point& slab,
                                         Indices<a...>) {
-    return {{(point.at[a] * kFixed<kConfig.Points(a, kCut)> + slab.at[a])...}};
+    return {{(point.at[a] * kFixed<kConfig.ParkedPoint(a)> +
+              slab.at[a] * kFixed<kConfig.ParkedSlab(a)>)...}};
   }
 
   template <int... d>

@@ -169,11 +169,12 @@ void OrderSamples(Box& box) {
 
 }  // namespace
 
-std::optional<Box> AsBox(const Pass& pass) {
+std::optional<Box> AsBox(const Pass& pass, bool backwards) {
   if (pass.sweeps.size() < 2 || !std::ranges::all_of(pass.sweeps, FitsABox)) {
     return std::nullopt;
   }
-  Box box = {.precision = pass.precision, .outer = pass.outer};
+  Box box = {
+      .precision = pass.precision, .backwards = backwards, .outer = pass.outer};
   if (box.outer.empty()) box.outer.emplace_back();
   std::vector<Axis> axes;
   for (const Sweep& sweep : pass.sweeps) {
@@ -183,13 +184,14 @@ std::optional<Box> AsBox(const Pass& pass) {
       box.domain = sweep.domain;
     }
   }
-  if (!HasOnlyTheseLines(pass, axes) ||
+  if (box.domain ==
+          (backwards ? Domain::kRealToComplex : Domain::kComplexToReal) ||
+      !HasOnlyTheseLines(pass, axes) ||
       std::ranges::count(axes, true, &Axis::halved) > 1) {
     return std::nullopt;
   }
   internal::SortBy(axes, [&](const Axis& axis) {
-    return std::abs(box.backwards() ? axis.strides.source
-                                    : axis.strides.target);
+    return std::abs(backwards ? axis.strides.source : axis.strides.target);
   });
   const Port& source = pass.sweeps.front().source;
   const Port& target = pass.sweeps.back().target;

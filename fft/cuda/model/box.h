@@ -26,6 +26,7 @@ struct BoxEnd {
 struct Box {
   Precision precision = Precision::kF32;
   Domain domain = Domain::kComplex;
+  bool backwards = false;  // As in SlabConfig.
   double scale = 1;
   // The complex points of each axis, and 1 for the items'.
   absl::InlinedVector<int, kMostAxes> points = {};
@@ -40,9 +41,8 @@ struct Box {
   int axes() const { return static_cast<int>(points.size()); }
   bool interleaved() const { return item_axis == 0; }
   bool transposes() const { return !std::ranges::is_sorted(order); }
-  bool backwards() const { return domain == Domain::kComplexToReal; }
-  const BoxEnd& samples() const { return backwards() ? target : source; }
-  const BoxEnd& bins() const { return backwards() ? source : target; }
+  const BoxEnd& samples() const { return backwards ? target : source; }
+  const BoxEnd& bins() const { return backwards ? source : target; }
 };
 
 // UnpackSpectrum doubles its results.
@@ -50,8 +50,9 @@ inline double ScaleOf(const Box& box) {
   return box.domain == Domain::kRealToComplex ? box.scale / 2 : box.scale;
 }
 
-// Nothing unless the pass transforms several whole axes between plain ports.
-std::optional<Box> AsBox(const internal::Pass& pass);
+// Nothing unless the pass transforms several whole axes between plain ports,
+// and can run in that direction.
+std::optional<Box> AsBox(const internal::Pass& pass, bool backwards);
 
 }  // namespace ndfft::gpu
 

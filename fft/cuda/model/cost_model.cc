@@ -41,6 +41,12 @@ struct Prices {
   double row_bytes;
   double lone_row_bytes;
 
+  // The cycles that a block of a chain cannot overlap: for its job, and for
+  // each row that it loads as a head. L2 joins the short rows that a head
+  // stores.
+  double job_cycles;
+  double head_row_cycles;
+
   // Surcharges on a block's time.
   double chain_surcharge;
   double ring_surcharge;   // For the largest ring.
@@ -53,47 +59,51 @@ struct Prices {
   double headroom_gain;
 };
 
-constexpr Prices kSweepPrices = {.l2_bytes = 29.9,
-                                 .requests = 0.467,
-                                 .instructions = 7.39,
-                                 .wavefronts = 1.13,
-                                 .block_latency = 2790,
-                                 .barrier_latency = 212,
-                                 .load_latency = 150,
-                                 .latency_per_work = 0.968,
-                                 .latency_per_instruction = 0.344,
+constexpr Prices kSweepPrices = {.l2_bytes = 30.3,
+                                 .requests = 0.599,
+                                 .instructions = 10.6,
+                                 .wavefronts = 1.07,
+                                 .block_latency = 3050,
+                                 .barrier_latency = 266,
+                                 .load_latency = 144,
+                                 .latency_per_work = 1.13,
+                                 .latency_per_instruction = 0.323,
                                  .cluster_latency = 0,
-                                 .chain_latency = 281,
-                                 .partial_store_requests = 1.35,
-                                 .row_bytes = 7.91,
-                                 .lone_row_bytes = 14.6,
-                                 .chain_surcharge = 0.272,
-                                 .ring_surcharge = 0.2,
-                                 .spill_surcharge = 0.34,
-                                 .code_surcharge = 9.11e-05,
-                                 .idle_waves = 0.172,
-                                 .headroom_gain = 0.128};
+                                 .chain_latency = 279,
+                                 .partial_store_requests = 1.37,
+                                 .row_bytes = 7.57,
+                                 .lone_row_bytes = 14,
+                                 .job_cycles = 221,
+                                 .head_row_cycles = 0,
+                                 .chain_surcharge = 0.245,
+                                 .ring_surcharge = 0.207,
+                                 .spill_surcharge = 0.25,
+                                 .code_surcharge = 9.03e-05,
+                                 .idle_waves = 0.221,
+                                 .headroom_gain = 0.133};
 
-constexpr Prices kSlabPrices = {.l2_bytes = 29.4,
-                                .requests = 0.328,
-                                .instructions = 3.97,
-                                .wavefronts = 1.18,
-                                .block_latency = 889,
-                                .barrier_latency = 192,
-                                .load_latency = 647,
-                                .latency_per_work = 0.847,
-                                .latency_per_instruction = 0.998,
-                                .cluster_latency = 1720,
-                                .chain_latency = 1500,
-                                .partial_store_requests = 1.17,
-                                .row_bytes = 17.7,
-                                .lone_row_bytes = 18,
-                                .chain_surcharge = 0.208,
-                                .ring_surcharge = 0.118,
-                                .spill_surcharge = 0.208,
-                                .code_surcharge = 6.97e-05,
-                                .idle_waves = 0.415,
-                                .headroom_gain = 0.073};
+constexpr Prices kSlabPrices = {.l2_bytes = 27.1,
+                                .requests = 0.381,
+                                .instructions = 3.96,
+                                .wavefronts = 1.35,
+                                .block_latency = 839,
+                                .barrier_latency = 182,
+                                .load_latency = 619,
+                                .latency_per_work = 0.99,
+                                .latency_per_instruction = 0.805,
+                                .cluster_latency = 1830,
+                                .chain_latency = 1370,
+                                .partial_store_requests = 1.4,
+                                .row_bytes = 14.9,
+                                .lone_row_bytes = 17.4,
+                                .job_cycles = 66.7,
+                                .head_row_cycles = 0.34,
+                                .chain_surcharge = 0.172,
+                                .ring_surcharge = 0.115,
+                                .spill_surcharge = 0.215,
+                                .code_surcharge = 8.36e-05,
+                                .idle_waves = 0.52,
+                                .headroom_gain = 0.0777};
 
 constexpr double kLaunchLatency = 5700;
 constexpr double kBlockInterval = 316;  // From one start to the next.
@@ -102,11 +112,13 @@ constexpr double kLoneInstruction = 4;
 constexpr double kRemoteBytes = 60;  // Per cycle, within a cluster.
 
 constexpr double kLargestRing = 0.5;  // As a share of L2.
+// A ring takes the caller's memory, so the largest must save this share of the
+// time, and a smaller one in proportion.
+constexpr double kScratchPremium = 0.06;
 
-// A ring of slabs whose head reaches memory in shorter rows than this runs
-// slower than its demands explain.
-constexpr int kLongRowBytes = 256;
-constexpr double kShortRowSurcharge = 0.08;
+// L2 no longer helps a pass that moves this many times its size.
+constexpr double kLongPassCaches = 3;
+constexpr double kLeastGain = 0.005;  // That an estimate can be trusted with.
 
 constexpr int kMostRegisters = 255;
 constexpr int kMostBlocks = 16;
@@ -160,6 +172,7 @@ int UsedMultiprocessors(const GpuLimits& limits, int cluster) {
 // How a block shares the chip.
 struct Company {
   double resident = 1;      // Blocks on its multiprocessor.
+  int planned = 1;          // As many as the compiler leaves room for.
   int multiprocessors = 1;  // At work.
   int cluster = 1;
   double ring = 0;       // Its share of L2.
@@ -188,22 +201,60 @@ double BlockCycles(const Demand& demand, const Company& company,
   const double budget = RegisterBudget(limits, demand.threads, 1);
   const double spilled = std::max(0.0, demand.registers / budget - 1);
   const double allowed =
-      RegisterBudget(limits, demand.threads, ResidentBlocks(demand, limits));
+      RegisterBudget(limits, demand.threads, company.planned);
   const double headroom = std::max(0.0, 1 - demand.registers / allowed);
-  // A short ring leaves L2 all the room that the tensors need.
-  const double crowding = std::pow(company.ring / kLargestRing, 4);
   return cycles * std::exp(-prices.headroom_gain * headroom) *
          (1 + prices.spill_surcharge * spilled +
-          prices.code_surcharge * demand.thread_instructions) *
-         (demand.cut_bytes > 0
-              ? 1 + prices.chain_surcharge + prices.ring_surcharge * crowding
-              : 1);
+          prices.code_surcharge * demand.thread_instructions);
 }
 
-bool HasShortRows(const PassShape& shape) {
-  return shape.slabs && shape.slabs->route == Route::kRing &&
-         shape.slabs->head.block_lanes * ComplexBytes(shape.slabs->precision) <
-             kLongRowBytes;
+// The same with what it costs to be a link of a chain, if the block is one.
+double LinkCycles(const Demand& demand, const Company& company,
+                  const Prices& prices, const GpuLimits& limits) {
+  const double cycles = BlockCycles(demand, company, prices, limits);
+  if (demand.cut_bytes == 0) return cycles;
+  // A short ring leaves L2 all the room that the tensors need.
+  const double crowding = std::pow(company.ring / kLargestRing, 4);
+  return cycles *
+             (1 + prices.chain_surcharge + prices.ring_surcharge * crowding) +
+         prices.job_cycles + prices.head_row_cycles * demand.head_rows;
+}
+
+const Prices& PricesOf(const PassShape& shape) {
+  return shape.slabs ? kSlabPrices : kSweepPrices;
+}
+
+// The bytes that a pass moves, over those of L2.
+double Caches(const Candidate& candidate, int64_t items,
+              const GpuLimits& limits) {
+  const int64_t tiles = DivideUp<int64_t>(items, candidate.shape.tile.items);
+  return static_cast<double>(tiles) * static_cast<double>(candidate.parts) *
+         candidate.block.memory_bytes / static_cast<double>(limits.l2_bytes);
+}
+
+// A long pass that waits for memory has more blocks than it needs, and may gain
+// by the registers of up to a quarter of them.
+int PlannedBlocks(const Candidate& candidate, int64_t items,
+                  const GpuLimits& limits) {
+  const int most = ResidentBlocks(candidate.block, limits);
+  if (candidate.shape.tile.chained ||
+      Caches(candidate, items, limits) < kLongPassCaches) {
+    return most;
+  }
+  const auto cycles = [&](int blocks) {
+    return BlockCycles(
+        candidate.block,
+        {.resident = 1.0 * blocks,
+         .planned = blocks,
+         .multiprocessors = UsedMultiprocessors(limits, candidate.cluster),
+         .cluster = candidate.cluster},
+        PricesOf(candidate.shape), limits);
+  };
+  int best = most;
+  for (int blocks = most - 1; 4 * blocks >= 3 * most; --blocks) {
+    if (cycles(blocks) < cycles(best)) best = blocks;
+  }
+  return cycles(best) < (1 - kLeastGain) * cycles(most) ? best : most;
 }
 
 struct Ring {
@@ -211,19 +262,26 @@ struct Ring {
   int slots = 0;
 };
 
-// A block has nearly always ended when the GPU has started as many more as it
+// A block has nearly always ended when the GPU has started a few more than it
 // can hold. Readers follow writers at that distance, and so do the next writers
-// of the same slot, a little closer since they wait only just before they
-// store. A longer ring only pushes other data out of L2.
+// of the same slot. More only pushes other data out of L2.
 Ring RingFor(const Candidate& chain, int64_t tiles, const GpuLimits& limits) {
-  const int64_t resident =
-      int64_t{ResidentBlocks(chain.block, limits)} * limits.multiprocessors;
-  const int64_t lag = DivideUp(resident * 6 / 5, chain.parts);
+  const int resident =
+      ResidentBlocks(chain.block, limits) * limits.multiprocessors;
+  const auto tiles_for = [&](double waves) {
+    return static_cast<int>(
+        std::ceil(waves * resident / static_cast<double>(chain.parts)));
+  };
+  // A head ends sooner than a body that has bins to pair.
+  const std::optional<SlabConfig>& slabs = chain.shape.slabs;
+  const bool light = slabs && slabs->domain == Domain::kRealToComplex;
+  const int lag = tiles_for(light ? 0.85 : 1.2);
   if (chain.rings == 0) {
-    return {static_cast<int>(std::min(lag, tiles)), static_cast<int>(tiles)};
+    return {static_cast<int>(std::min<int64_t>(lag, tiles)),
+            static_cast<int>(tiles)};
   }
-  return {static_cast<int>(lag),
-          static_cast<int>(lag + DivideUp(resident * 7 / 10, chain.parts))};
+  // The last link frees its slot as soon as it has loaded, others at their end.
+  return {lag, lag + tiles_for(chain.rings == 1 ? 0.7 : 1.2)};
 }
 
 }  // namespace
@@ -234,9 +292,9 @@ std::optional<double> Cycles(const Candidate& candidate, int64_t items,
   if (block.shared_bytes > SharedBudget(limits, 1)) return std::nullopt;
   const int64_t tiles = DivideUp<int64_t>(items, shape.tile.items);
   const double blocks = static_cast<double>(tiles) * static_cast<double>(parts);
-  const double caches =
-      blocks * block.memory_bytes / static_cast<double>(limits.l2_bytes);
-  Company company = {.multiprocessors = UsedMultiprocessors(limits, cluster),
+  const double caches = Caches(candidate, items, limits);
+  Company company = {.planned = ResidentBlocks(block, limits),
+                     .multiprocessors = UsedMultiprocessors(limits, cluster),
                      .cluster = cluster,
                      .cached = caches < 2.0 / 3};
   if (shape.tile.chained) {
@@ -250,11 +308,11 @@ std::optional<double> Cycles(const Candidate& candidate, int64_t items,
     company.evicted = (lag + 1) * tile_bytes > limits.l2_bytes * 3 / 5;
   }
   const double turns = std::ceil(blocks / company.multiprocessors);
-  company.resident = std::min<double>(ResidentBlocks(block, limits), turns);
-  const Prices& prices = shape.slabs ? kSlabPrices : kSweepPrices;
+  company.resident = std::min<double>(company.planned, turns);
+  const Prices& prices = PricesOf(shape);
   const double crowded = (turns + prices.idle_waves * (company.resident - 1)) *
-                         BlockCycles(block, company, prices, limits) *
-                         (HasShortRows(shape) ? 1 + kShortRowSurcharge : 1);
+                         LinkCycles(block, company, prices, limits) *
+                         (1 + kScratchPremium * company.ring / kLargestRing);
   return kLaunchLatency +
          SoftMax({crowded, kLoneInstruction * block.thread_instructions});
 }
@@ -263,7 +321,7 @@ PassShape Complete(const Candidate& candidate, int64_t items,
                    const GpuLimits& limits) {
   PassShape shape = candidate.shape;
   shape.threads = candidate.block.threads;
-  shape.resident_blocks = ResidentBlocks(candidate.block, limits);
+  shape.resident_blocks = PlannedBlocks(candidate, items, limits);
   shape.cycles = Cycles(candidate, items, limits).value_or(HUGE_VAL);
   if (shape.tile.chained) {
     const Ring ring =
@@ -275,10 +333,12 @@ PassShape Complete(const Candidate& candidate, int64_t items,
 }
 
 double SteadyCycles(const Demand& block, const GpuLimits& limits) {
-  return BlockCycles(block,
-                     {.resident = 1.0 * ResidentBlocks(block, limits),
-                      .multiprocessors = limits.multiprocessors},
-                     kSweepPrices, limits);
+  const int blocks = ResidentBlocks(block, limits);
+  return LinkCycles(block,
+                    {.resident = 1.0 * blocks,
+                     .planned = blocks,
+                     .multiprocessors = limits.multiprocessors},
+                    kSweepPrices, limits);
 }
 
 int BlockCapacity(const GpuLimits& limits, Precision precision) {

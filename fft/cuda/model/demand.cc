@@ -34,13 +34,22 @@ int64_t ThreadsInARow(const TiledPort& port, const SweepShape& shape,
   return std::min<int64_t>(shape.lines, port.run);
 }
 
-void AddPort(const TiledPort& port, double line_bytes, bool stores,
+// How much longer `jobs` take on `threads` than if none of those were idle. A
+// whole warp that is idle costs nothing.
+double Unevenness(int jobs, int threads) {
+  if (threads % kWarp == 0) return 1;
+  return 1.0 * DivideUp(jobs, threads) * threads / jobs;
+}
+
+// A line's threads share `jobs` butterflies, or pairs of bins, at this port.
+void AddPort(const TiledPort& port, double line_bytes, bool stores, int jobs,
              const SweepShape& shape, int point_bytes, Demand& demand) {
   const PortConfig& config = port.config;
   const int width = config.element.bytes() *
                     (config.paired || config.gather.pairs > 0 ? 2 : 1);
   const double accesses = line_bytes * shape.lines / width;
-  demand.instructions += accesses * PortInstructions(config) / kWarp;
+  demand.instructions += accesses * PortInstructions(config) *
+                         Unevenness(jobs, shape.threads) / kWarp;
   if (config.chirp) demand.wavefronts += accesses * point_bytes / kLineBytes;
   if (config.space == Space::kShared) {
     demand.wavefronts += accesses * point_bytes / kLineBytes;
@@ -64,7 +73,7 @@ void AddPort(const TiledPort& port, double line_bytes, bool stores,
     demand.cut_bytes += accesses * width;
     return;
   }
-  demand.memory_bytes += accesses * width;
+  demand.memory_bytes += accesses * width * port.fresh;
   if (!config.across) return;
   demand.rows += accesses / static_cast<double>(row);
   if (config.space == Space::kStreamed) {
@@ -154,8 +163,9 @@ void Demand::Add(const Demand& other, double weight) {
        {&Demand::instructions, &Demand::thread_instructions,
         &Demand::wavefronts, &Demand::requests, &Demand::l2_bytes,
         &Demand::memory_bytes, &Demand::rows, &Demand::lone_rows,
-        &Demand::torn_rows, &Demand::partial_stores, &Demand::remote_bytes,
-        &Demand::cut_bytes, &Demand::barriers, &Demand::round_trips}) {
+        &Demand::torn_rows, &Demand::head_rows, &Demand::partial_stores,
+        &Demand::remote_bytes, &Demand::cut_bytes, &Demand::barriers,
+        &Demand::round_trips}) {
     this->*work += weight * other.*work;
   }
   for (const auto room :
@@ -195,9 +205,14 @@ Demand DemandOf(const Sweep& sweep, const TiledSweep& tiled,
   demand.round_trips = tiled.source.config.space == Space::kShared ? 0 : 1;
 
   const auto lines = static_cast<double>(Count(sweep.inner));
-  AddPort(tiled.source, SourceBytes(sweep) / lines, /*stores=*/false, shape,
-          point_bytes, demand);
-  AddPort(tiled.target, TargetBytes(sweep) / lines, /*stores=*/true, shape,
+  const int pairs = DivideUp(points, 2);
+  const int first = shape.radices.front();
+  const int last = sweep.filter ? first : shape.radices.back();
+  AddPort(tiled.source, SourceBytes(sweep) / lines, /*stores=*/false,
+          sweep.domain == Domain::kComplexToReal ? pairs : points / first,
+          shape, point_bytes, demand);
+  AddPort(tiled.target, TargetBytes(sweep) / lines, /*stores=*/true,
+          sweep.real_source() && !sweep.filter ? pairs : points / last, shape,
           point_bytes, demand);
   demand.thread_instructions = demand.instructions * kWarp / demand.threads;
   demand.instructions =

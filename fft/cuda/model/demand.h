@@ -19,6 +19,7 @@ struct Demand {
   double rows = 0;       // Of memory, that go across the lines.
   double lone_rows = 0;  // Likewise, across a whole tile of a chain.
   double torn_rows = 0;  // Of those, the ones that share a line with another.
+  double head_rows = 0;  // Of `rows`, those that the head of a chain loads.
   double partial_stores = 0;  // Sectors that a store fills only in part.
   double remote_bytes = 0;    // To or from the other blocks of a cluster.
   double cut_bytes = 0;       // To or from the other links of a chain.

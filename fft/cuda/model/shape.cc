@@ -50,6 +50,7 @@ std::string Explain(const PassShape& shape) {
   if (shape.slabs->route == Route::kCluster) {
     text = absl::StrCat(", in clusters of ", shape.slabs->body.parts());
   }
+  if (shape.slabs->backwards && !shape.slabs->real()) text += ", backwards";
   return absl::StrCat(text, "; ", ExplainSlabs(*shape.slabs));
 }
 

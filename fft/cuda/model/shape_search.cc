@@ -24,13 +24,15 @@ struct TypicalSize {
   double least_saving;  // The share of the time that makes it worth a kernel.
 };
 // The smallest passes take little longer than the host does to launch them.
-constexpr TypicalSize kTypicalSizes[] = {{64, 0}, {0.6, 0.02}, {0.02, 0.15}};
+constexpr TypicalSize kTypicalSizes[] = {{64, 0}, {0.6, 0.04}, {0.02, 0.15}};
 
 std::vector<Candidate> CandidatesFor(const Pass& pass,
                                      const GpuLimits& limits) {
   std::vector<Candidate> candidates = SweepCandidates(pass, limits);
-  if (const std::optional<Box> box = AsBox(pass)) {
-    AddSlabCandidates(*box, limits, candidates);
+  for (const bool backwards : {false, true}) {
+    if (const std::optional<Box> box = AsBox(pass, backwards)) {
+      AddSlabCandidates(*box, limits, candidates);
+    }
   }
   return candidates;
 }

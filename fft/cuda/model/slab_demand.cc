@@ -119,10 +119,10 @@ class Counter {
                  roots + radix + digit.live + kTurnInstructions +
                  FindingInstructions(walk, config_.threads) +
                  (in_head_ ? 5 * config_.stages : 0),
-             !local && (config_.backwards() ? at_bins : at_samples));
+             !local && (config_.backwards ? at_bins : at_samples));
     demand_.wavefronts += roots * count / kWarp;
 
-    const bool forwards = !config_.backwards();
+    const bool forwards = !config_.backwards;
     const int samples = count * digit.live;
     const int lanes = config_.head.block_lanes;
     const bool fastest = digit.axis == config_.order[0];
@@ -139,7 +139,7 @@ class Counter {
     if (at_bins && in_head_) {
       AddCut(count * radix, forwards, lanes);
     } else if (at_bins) {
-      AddTensor(box_.bins(), count * radix, true,
+      AddTensor(box_.bins(), count * radix, forwards,
                 digit.axis == 0 ? digit.bin : kWarp);
     } else {
       AddShared(count * radix);
@@ -153,9 +153,9 @@ class Counter {
     const int busy = std::min(config_.threads, config_.Rows().count * across);
     AddTurns(rows * busy, 2 * columns,
              1.0 * instructions / rows + (operation_ - 1) * 12 * columns,
-             config_.backwards());
+             config_.backwards);
     AddShared(points);
-    AddTensor(box_.bins(), points, !config_.backwards(),
+    AddTensor(box_.bins(), points, !config_.backwards,
               box_.halved == 0 ? across : kWarp);
   }
 
@@ -187,7 +187,8 @@ class Counter {
     int accesses = 1;  // For each point.
   };
 
-  Rows RowsOf(const BoxEnd& end) const {
+  // `parked` says that the points are those of slabs in the target.
+  Rows RowsOf(const BoxEnd& end, bool parked) const {
     const int bytes = end.element.bytes();
     const bool packed = end.element.parts == Parts::kReal;
     const auto axis = [&](int rank) {
@@ -195,7 +196,7 @@ class Counter {
     };
     const bool halved = packed && box_.halved == axis(0);
     const bool paired =
-        (box_.backwards() ? config_.target : config_.source).paired;
+        (box_.backwards ? config_.target : config_.source).paired;
     // Where the head cuts the fastest axis, its lanes are the rest of that.
     const int cut = config_.Points(axis(0), config_.head_stages);
     Rows rows = {
@@ -212,7 +213,12 @@ class Counter {
       const bool whole = in_head_ || config_.head_stages == 0;
       if (a != box_.item_axis && whole && !(packed && a == box_.halved) &&
           (!config_.real() || packed) && stride == rows.points * rows.gap) {
-        rows.points *= end.axes.entries[a];
+        // The lanes of a head end where its own digits start.
+        const int slabs = config_.Points(a, config_.head_stages);
+        const bool interleaves = parked && config_.ParkedPoint(a) > 1;
+        rows.points *= interleaves ? 1 : DivideUp(end.axes.entries[a], slabs);
+        if (slabs == 1) continue;
+        rows.alignment = std::gcd(rows.alignment, rows.points * rows.gap);
       } else {
         rows.alignment = std::gcd(rows.alignment, stride);
       }
@@ -234,7 +240,7 @@ class Counter {
   }
 
   void AddTensor(const BoxEnd& end, int points, bool stores, int run) {
-    const Rows rows = RowsOf(end);
+    const Rows rows = RowsOf(end, /*parked=*/false);
     const int width = ComplexBytes(end.element.precision);
     const bool samples = &end == &box_.samples();
     const int bounded = (stores ? config_.target : config_.source).bounded;
@@ -252,8 +258,10 @@ class Counter {
     const int64_t block_row =
         in_head_ ? std::min<int64_t>(config_.head.block_lanes, rows.points)
                  : rows.points;
-    demand_.rows += 1.0 * moved / static_cast<double>(block_row);
+    const double block_rows = 1.0 * moved / static_cast<double>(block_row);
+    demand_.rows += block_rows;
     if (!config_.chained()) return;
+    if (in_head_ && !stores) demand_.head_rows += block_rows;
     const double lone_rows = 1.0 * moved / static_cast<double>(rows.points);
     demand_.lone_rows += lone_rows;
     if (box_.interleaved() && config_.items() < box_.outer[0].extent) {
@@ -270,7 +278,7 @@ class Counter {
       return;
     }
     AddRows(config_.route == Route::kTarget
-                ? RowsOf(box_.target)
+                ? RowsOf(box_.target, /*parked=*/true)
                 : Rows{.points = config_.head.lanes, .gap = point_bytes_},
             points, point_bytes_, stores, run);
     demand_.cut_bytes += 1.0 * points * point_bytes_;

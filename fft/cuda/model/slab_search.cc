@@ -6,6 +6,7 @@
 
 #include "absl/container/inlined_vector.h"
 #include "absl/numeric/bits.h"
+#include "absl/types/span.h"
 #include "ndfft/fft/cuda/model/cost_model.h"
 #include "ndfft/fft/cuda/model/radices.h"
 #include "ndfft/fft/cuda/model/slab_demand.h"
@@ -16,6 +17,7 @@ namespace {
 
 constexpr int kRadixLimits[] = {20, 32};
 constexpr int kDoubleRadixLimits[] = {10, 20};
+constexpr int kLargestLoneRadix = 32;
 // The bytes of the points that a thread works through in one stage.
 constexpr int kLeastThreadBytes = 96;
 constexpr int kMostThreadBytes = 512;
@@ -30,8 +32,8 @@ constexpr int64_t kMostTilePoints = 1 << 27;
 
 using Digits = absl::InlinedVector<Digit, kMostDigits>;
 
-// The head takes all axes that are slower than `axis`, and a factor of that.
-struct Cut {
+// A factor of an axis's points.
+struct Factor {
   int axis = 0;
   int factor = 1;
 };
@@ -112,50 +114,70 @@ class Search {
     }
   }
 
-  // Splits `factor` into more digits of `axis`, the smallest first: the last
-  // has stride 1 in shared memory, and only a long one is cheap to pad.
-  static void AddDigits(int axis, int factor, int most, Digits& digits) {
-    if (factor == 1) return;
-    const Radices radices = FewestRadices(factor, most);
-    for (auto radix = radices.rbegin(); radix != radices.rend(); ++radix) {
-      digits.push_back({.axis = axis, .radix = *radix});
+  // The digits of `axes`, from the slowest, with a factor of each. Within an
+  // axis the smallest comes first: the last has stride 1 in shared memory, and
+  // only a long one is cheap to pad.
+  static Digits Spell(absl::Span<const Factor> axes, int most) {
+    Digits digits;
+    for (const auto [axis, factor] : axes) {
+      if (factor == 1) continue;
+      const Radices radices = FewestRadices(factor, most);
+      for (auto radix = radices.rbegin(); radix != radices.rend(); ++radix) {
+        digits.push_back({.axis = axis, .radix = *radix});
+      }
+    }
+    return digits;
+  }
+
+  // With small radices, and with large ones if that differs.
+  std::vector<Digits> Spellings(absl::Span<const Factor> axes) const {
+    const auto [small, large] =
+        box_.precision == Precision::kF64 ? kDoubleRadixLimits : kRadixLimits;
+    std::vector<Digits> spellings = {Spell(axes, small), Spell(axes, large)};
+    if (spellings[0] == spellings[1]) spellings.pop_back();
+    return spellings;
+  }
+
+  // The head takes `cut`, and all slower axes.
+  void AddCut(const Factor& cut, int body_lanes) {
+    absl::InlinedVector<Factor, kMostAxes> taken;
+    absl::InlinedVector<Factor, kMostAxes> left;
+    for (int axis = slowest_; axis > fastest_; --axis) {
+      const int length = box_.points[axis];
+      const int factor = axis > cut.axis    ? length
+                         : axis == cut.axis ? cut.factor
+                                            : 1;
+      taken.push_back({axis, factor});
+      left.push_back({axis, length / factor});
+    }
+    // A head of one stage needs no shared memory.
+    const std::vector<Digits> heads =
+        cut.axis == slowest_ && cut.factor <= kLargestLoneRadix
+            ? std::vector{Spell(taken, kLargestLoneRadix)}
+            : Spellings(taken);
+    const std::vector<Digits> fasts =
+        Spellings({{fastest_, box_.points[fastest_]}});
+    for (const Digits& slow : Spellings(left)) {
+      for (const Digits& fast : fasts) {
+        for (const Digits& head : heads) {
+          AddOrders(head, slow, fast, body_lanes);
+        }
+      }
     }
   }
 
-  void AddCut(const Cut& cut, int body_lanes) {
-    std::vector<SlabConfig> seen;
-    for (const int most : box_.precision == Precision::kF64 ? kDoubleRadixLimits
-                                                            : kRadixLimits) {
-      Digits head;
-      Digits slow;
-      Digits fast;
-      for (int axis = slowest_; axis > fastest_; --axis) {
-        const int length = box_.points[axis];
-        const int factor = axis > cut.axis    ? length
-                           : axis == cut.axis ? cut.factor
-                                              : 1;
-        // A head of one stage needs no shared memory.
-        const bool lone = axis == slowest_ && axis == cut.axis;
-        AddDigits(axis, factor, lone && factor <= 32 ? 32 : most, head);
-        AddDigits(axis, length / factor, most, slow);
-      }
-      AddDigits(fastest_, box_.points[fastest_], most, fast);
-      const size_t count = head.size() + slow.size() + fast.size();
-      if (count >= kMostDigits) continue;
-      // Memory is reached best from a stage on a slow axis, and padding is
-      // skipped longest if its axis comes last.
-      for (const size_t before : {size_t{0}, size_t{1}, slow.size()}) {
-        if (before > slow.size()) continue;
-        Digits digits = head;
-        digits.insert(digits.end(), slow.begin(), slow.end());
-        digits.insert(digits.begin() + head.size() + before, fast.begin(),
-                      fast.end());
-        const SlabConfig config =
-            Configure(digits, static_cast<int>(head.size()), body_lanes);
-        if (std::ranges::find(seen, config) != seen.end()) continue;
-        seen.push_back(config);
-        AddRoutes(config);
-      }
+  // Memory is reached best from a stage on a slow axis, and padding is skipped
+  // longest if its axis comes last.
+  void AddOrders(const Digits& head, const Digits& slow, const Digits& fast,
+                 int body_lanes) {
+    if (head.size() + slow.size() + fast.size() >= kMostDigits) return;
+    for (size_t before = 0; before <= slow.size(); ++before) {
+      if (before > 1 && before < slow.size()) continue;
+      Digits digits = head;
+      digits.insert(digits.end(), slow.begin(), slow.end());
+      digits.insert(digits.begin() + head.size() + before, fast.begin(),
+                    fast.end());
+      AddRoutes(Configure(digits, static_cast<int>(head.size()), body_lanes));
     }
   }
 
@@ -212,6 +234,7 @@ class Search {
                        int body_lanes) const {
     SlabConfig config = {.precision = box_.precision,
                          .domain = box_.domain,
+                         .backwards = box_.backwards,
                          .scaled = ScaleOf(box_) != 1,
                          .outer_loops = static_cast<int>(box_.outer.size()),
                          .body = {.block_lanes = body_lanes},
@@ -229,22 +252,37 @@ class Search {
     return config;
   }
 
-  // Whether the target has room for the slabs, in the order in which the head
-  // makes them, and the head's stores spare what it has yet to load.
+  // Whether the target has room for the slabs, in the order in which they are
+  // made, and their stores spare what has yet to be loaded.
   bool CanPark(const SlabConfig& config) const {
-    const Element whole = {box_.precision, Parts::kInterleaved};
+    const EndConfig& target = config.target;
+    const bool holds_points =
+        target.element.precision == box_.precision &&
+        (target.element.parts == Parts::kInterleaved || target.paired);
+    const bool has_room =
+        target.bounded == 0 &&
+        (!box_.backwards ||
+         std::all_of(config.digits, config.digits + config.head_stages,
+                     [](const Digit& d) { return d.live == d.radix; }));
     const int axis = config.digits[config.head_stages - 1].axis;
     const bool in_place =
         !real() &&
         config.Points(axis, config.head_stages) == box_.points[axis] &&
         std::ranges::equal(box_.source.shifts, box_.target.shifts);
-    return !box_.transposes() && box_.target.element == whole &&
-           config.target.bounded == 0 &&
+    return !box_.transposes() && holds_points && has_room &&
            (real() || config.stages - config.head_stages > 1) &&
            (in_place || !box_.may_alias);
   }
 
-  void AddRoutes(SlabConfig config) {
+  void AddRoutes(const SlabConfig& config) {
+    // Only a chain gains by running a complex tile backwards: the short rows of
+    // its head are then stores, which L2 joins before memory sees them.
+    if (real() || !box_.backwards) AddOnChip(config);
+    // Chains of small tiles spend too long on their counters.
+    if (config.head_stages > 0 && tile_points_ > most_points_) AddChain(config);
+  }
+
+  void AddOnChip(SlabConfig config) {
     if (config.head_stages == 0) return AddBlocks(config);
     const Half& body = config.body;
     if (config.head_stages == 1 && body.lanes <= kMostClusterSlabs &&
@@ -254,8 +292,9 @@ class Search {
       config.head.block_lanes = DivideUp(config.head.lanes, body.parts());
       if (config.head.parts() == body.parts()) AddBlocks(config);
     }
-    // Chains of small tiles spend too long on their counters.
-    if (tile_points_ <= most_points_) return;
+  }
+
+  void AddChain(SlabConfig config) {
     config.source.space = config.target.space = Space::kStreamed;
     config.route = CanPark(config) ? Route::kTarget : Route::kRing;
     AddBlocks(config);

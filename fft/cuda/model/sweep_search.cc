@@ -43,6 +43,13 @@ std::vector<Radices> RadixSets(int points, Precision precision) {
   return sets;
 }
 
+// A real output pairs its bins before the first stage. If half of its threads
+// then sit that stage out, it runs slower than its demands explain.
+bool StartsSlowly(const internal::Sweep& sweep, const SweepShape& shape) {
+  return sweep.domain == Domain::kComplexToReal &&
+         shape.threads >= 2 * ComplexPoints(sweep) / shape.radices.front();
+}
+
 // The ways to spread one line over threads.
 std::vector<SweepShape> LineShapes(const internal::Sweep& sweep,
                                    Precision precision) {
@@ -56,6 +63,7 @@ std::vector<SweepShape> LineShapes(const internal::Sweep& sweep,
         const bool needed =
             turns == 1 || DivideUp(points / radix, turns - 1) > kMostThreads;
         if ((needed || turns * radix <= most_held) &&
+            !StartsSlowly(sweep, shape) &&
             std::ranges::find(shapes, shape) == shapes.end()) {
           shapes.push_back(shape);
         }

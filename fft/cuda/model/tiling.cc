@@ -1,6 +1,7 @@
 #include "ndfft/fft/cuda/model/tiling.h"
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <cstdlib>
 #include <limits>
@@ -58,6 +59,12 @@ struct Side {
   bool Interleaves(const Loops& outer) const {
     return Nearest(outer) < std::min(PointDistance(), Nearest(sweep.inner));
   }
+  double FreshShare(const Loops& loops) const {
+    const double span = EntriesPerLine(port().placement, points()) *
+                        std::abs(static_cast<double>(port().memory.stride));
+    const auto hop = static_cast<double>(Nearest(loops));
+    return hop < span ? hop / span : 1;
+  }
   // The largest power of two, up to a cache line, that all `loops` keep in
   // bytes.
   int64_t Alignment(const Loops& loops) const {
@@ -109,6 +116,7 @@ TiledPort Describe(const Side& end, const Loops& loops, const Loops& outer,
     tiled.spacing = end.PointDistance();
     if (end.packed() && tiled.spacing != kFar) tiled.spacing *= 2;
     if (tiled.config.gather.pairs > 0) tiled.spacing = 2;
+    tiled.fresh = end.FreshShare(all);
   }
   tiled.alignment = end.Alignment(all);
   return tiled;

@@ -29,6 +29,7 @@ struct TiledPort {
   int64_t run = 1;
   bool seamless = false;
   int64_t alignment = 1;  // In bytes, of the start of each run.
+  double fresh = 1;  // The share of a line that its neighbour does not overlap.
 };
 
 struct TiledSweep {
