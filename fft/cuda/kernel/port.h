@@ -101,9 +101,7 @@ class Locator {
     Unroll<kEnd - kBegin, kBegin>([&](auto run) NDFFT_INLINE_LAMBDA {
       Enter<run.value, run.value == kBegin>(at, place);
     });
-    if constexpr (kReach != PortConfig::kEveryPoint) {
-      place.held &= point < kReach;
-    }
+    place.held &= point < kReach;
     if constexpr (kPort.overhangs) {
       place.held &= p < static_cast<Index>(port_.length);
     }

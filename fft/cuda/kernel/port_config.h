@@ -61,13 +61,11 @@ struct Gather {
 
 // A flag that is off removes the code of that feature.
 struct PortConfig {
-  static constexpr int kEveryPoint = -1;
-
   Element element = {};
   Space space = Space::kGlobal;
   Supply supply = Supply::kSource;
   int stride = 0;  // 0 if it is an argument.
-  int reach = 0;   // No point from here on is held. Or kEveryPoint.
+  int reach = 0;   // No point from here on is held.
   // Neighbouring threads take neighbouring lines, not neighbouring points.
   bool across = false;
   bool paired = false;  // Two real points make one aligned access.

@@ -132,8 +132,6 @@ PortConfig ClassifyFilter(const Port& filter, int64_t bins) {
   PortConfig config = ClassifyWeights(filter, bins, /*packed=*/false);
   // It comes in while the registers are fullest. Read as a table, it can spill.
   config.space = Space::kGlobal;
-  // Where threads go across lines, the compiler would test every bin.
-  if (config.reach == bins) config.reach = PortConfig::kEveryPoint;
   return config;
 }
 
