@@ -59,6 +59,11 @@ void RunPass(NDFFT_PARAMETER Pointers pointers,
                    }
                    SweepRunner<kPass, s.value>(job).Run(midway);
                  });
+  } else if constexpr (kPass.sweep_count == 1) {
+    // The usual case, which compiles faster with no function around it.
+    const int tile = tiles.InTurn(static_cast<int>(BlockIndex()));
+    const Job job = {loops.at, sweeps.at[0], tiles, pointers, tile, 0};
+    SweepRunner<kPass, 0>(job).Run([] {});
   } else {
     RunResidentSweeps<kPass, 0>(pointers, tiles, loops.at, sweeps.at);
   }

@@ -17,6 +17,11 @@
 
 namespace ndfft::gpu {
 
+template <bool kNeeded>
+NDFFT_INLINE void BarrierIf() {
+  if constexpr (kNeeded) Barrier();
+}
+
 // The most points that a thread holds in any stage.
 constexpr int HeldPoints(const SweepConfig& sweep) {
   int most = 1;
@@ -79,18 +84,14 @@ class Stockham {
     return held_[i % kTurns * kRadix<kStage> + i / kTurns];
   }
 
-  // Runs stages kFirst to kLast. `kSharedInUse` says that another thread may
-  // still be reading shared memory.
-  template <int kFirst, int kLast, bool kSharedInUse>
-  NDFFT_INLINE void Run() {
+  // Runs these stages. `kSharedInUse` says that another thread may still be
+  // reading shared memory.
+  template <bool kSharedInUse, int kFirst, int... kLater>
+  NDFFT_INLINE void Run(Indices<kFirst, kLater...>) {
     Combine<kFirst>();
-    if constexpr (kFirst < kLast) {
-      if constexpr (kSharedInUse) Barrier();
-      Send<kFirst>();
-      Barrier();
-      Receive<kFirst>();
-      Run<kFirst + 1, kLast, true>();
-    }
+    ((BarrierIf<kSharedInUse || kLater - 1 != kFirst>(), Send<kLater - 1>(),
+      Barrier(), Receive<kLater - 1>(), Combine<kLater>()),
+     ...);
   }
 
  private:
@@ -102,22 +103,28 @@ class Stockham {
   template <int kStage>
   static constexpr unsigned kDone = kSweep.stages[kStage].done;
 
+  // It has most of the code, which would compile again in ForButterflies.
   template <int kStage>
   NDFFT_INLINE void Combine() {
+    constexpr int kCount = kPoints / kRadix<kStage>;
     constexpr int kTable = kSweep.stages[kStage].twiddles;
-    Share<kPoints / kRadix<kStage>, kThreads>(
-        SeatIn<kStage>(), [&](int turn, int j) NDFFT_INLINE_LAMBDA {
-          Complex<Real>* x = held_ + turn * kRadix<kStage>;
-          if constexpr (kDone<kStage> > 1) {
-            const auto* column =
-                static_cast<const Pair<Real>*>(twiddles_) + j % kDone<kStage>;
-            const auto root = [&](int r) NDFFT_INLINE_LAMBDA {
-              return ReadTable<Real>(column, kTable + (r - 1) * kDone<kStage>);
-            };
-            MultiplyByRoots<kRadix<kStage>, true>(x, root, root);
-          }
-          internal::Butterfly<kRadix<kStage>, Real>(x);
-        });
+    const Seat seat = SeatIn<kStage>();
+    if (!seat.taken) return;
+    NDFFT_UNROLL
+    for (int turn = 0; turn * kThreads < kCount; ++turn) {
+      const int j = seat.rank + turn * kThreads;
+      if ((turn + 1) * kThreads > kCount && j >= kCount) continue;
+      Complex<Real>* x = held_ + turn * kRadix<kStage>;
+      if constexpr (kDone<kStage> > 1) {
+        const auto* column =
+            static_cast<const Pair<Real>*>(twiddles_) + j % kDone<kStage>;
+        const auto root = [&](int r) NDFFT_INLINE_LAMBDA {
+          return ReadTable<Real>(column, kTable + (r - 1) * kDone<kStage>);
+        };
+        MultiplyByRoots<kRadix<kStage>, true>(x, root, root);
+      }
+      internal::Butterfly<kRadix<kStage>, Real>(x);
+    }
   }
 
   // A line's part of the exchange after a stage.

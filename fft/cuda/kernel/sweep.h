@@ -50,12 +50,12 @@ class SweepRunner {
     } else {
       Load();
     }
-    dft_.template Run<0, kJoint, kFromHalf>();
+    dft_.template Run<kFromHalf>(Range<kJoint + 1>());
     if constexpr (kReal) SendNatural<kJoint, kJoint != 0, kKept>();
     if constexpr (kSweep.filtered) {
       if constexpr (kReal) FilterHalfSpectrum<kJoint>();
       if constexpr (!kReal) Filter<kJoint>();
-      dft_.template Run<kJoint + 1, kLast, true>();
+      dft_.template Run<true>(Range<kLast - kJoint, kJoint + 1>());
     }
     before_store();
     constexpr bool kToHalf = kReal && !kSweep.filtered;
