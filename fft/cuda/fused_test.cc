@@ -231,15 +231,16 @@ bool Takes(const SlabConfig& config) {
   return config.route == kRoute;
 }
 
+void Center(Transform& t) {
+  for (Axis& axis : t.axes) axis.input_centered = axis.output_centered = true;
+  t.axes.back().output_centered = t.domain == Domain::kComplex;
+}
+
 std::vector<Case> SlabPasses() {
   const Wish alone = Slabs(Takes<Route::kNone>);
   const Wish cluster = Slabs(Takes<Route::kCluster>);
   const auto padded = [](const Shape& shape, Parts parts) {
     return [=](Transform& t) { t.input = Dense(shape, parts); };
-  };
-  const auto centered = [](Transform& t) {
-    for (Axis& axis : t.axes) axis.input_centered = axis.output_centered = true;
-    t.axes.back().output_centered = t.domain == Domain::kComplex;
   };
   return {
       {"SmallPlanes", Real(kToComplex, {7, 9, 30}, {1, 2}),
@@ -268,6 +269,25 @@ std::vector<Case> SlabPasses() {
        Slabs([](const SlabConfig& c) {
          return c.route == Route::kCluster && c.items() == 16;
        })},
+      {"CenteredOddInACluster", With(Complex({2, 63, 75}, {1, 2}), Center),
+       cluster},
+      {"OddRealSlabsInACluster", Real(kToComplex, {2, 105, 64}, {1, 2}),
+       Slabs([](const SlabConfig& c) {
+         return c.route == Route::kCluster && c.body.lanes % 2 == 1;
+       })},
+      {"RealHeadOfTwoAxes", Real(kToComplex, {3, 6, 96, 80}, {1, 2, 3}),
+       Slabs([](const SlabConfig& c) { return OrderOfSlabs(c).second > 2; })},
+      {"TransposingCluster",
+       With(Real(kToReal, {2, 72, 90}, {1, 2}),
+            [](Transform& t) { t.output.strides = {72L * 90, 1, 72}; }),
+       Slabs([](const SlabConfig& c) {
+         return c.route == Route::kCluster && c.order[0] == 1;
+       })},
+  };
+}
+
+std::vector<Case> SlabChains() {
+  return {
       {"RealOutputThroughARing",
        With(Real(kToReal, {24, 72, 80}, {1, 2}),
             [](Transform& t) { t.output = Dense({24, 70, 80}, kReal); }),
@@ -285,23 +305,9 @@ std::vector<Case> SlabPasses() {
          return c.route == Route::kTarget && c.head_stages == 2;
        })},
       {"CenteredThroughTheTarget",
-       With(Real(kToComplex, {2, 240, 160}, {1, 2}), centered),
+       With(Real(kToComplex, {2, 240, 160}, {1, 2}), Center),
        Slabs([](const SlabConfig& c) {
          return c.route == Route::kTarget && c.target.shifts[1] == 120;
-       })},
-      {"CenteredOddInACluster", With(Complex({2, 63, 75}, {1, 2}), centered),
-       cluster},
-      {"OddRealSlabsInACluster", Real(kToComplex, {2, 105, 64}, {1, 2}),
-       Slabs([](const SlabConfig& c) {
-         return c.route == Route::kCluster && c.body.lanes % 2 == 1;
-       })},
-      {"RealHeadOfTwoAxes", Real(kToComplex, {3, 6, 96, 80}, {1, 2, 3}),
-       Slabs([](const SlabConfig& c) { return OrderOfSlabs(c).second > 2; })},
-      {"TransposingCluster",
-       With(Real(kToReal, {2, 72, 90}, {1, 2}),
-            [](Transform& t) { t.output.strides = {72L * 90, 1, 72}; }),
-       Slabs([](const SlabConfig& c) {
-         return c.route == Route::kCluster && c.order[0] == 1;
        })},
       {"FourAxes", Complex({2, 8, 10, 12, 18}, {1, 2, 3, 4}),
        Slabs([](const SlabConfig& c) {
@@ -501,7 +507,7 @@ TEST(SlabTest, RandomShapesAgreeWithTheInterpreter) {
   }
 }
 
-// A chain that works in the target is the only one to store to it early.
+// It stores to the target while other blocks have yet to load their source.
 TEST(SlabTest, AChainInTheTargetMayOverwriteItsSource) {
   const Transform transform = Complex({3, 60, 96}, {1, 2});
   const size_t reals = Reals(transform.input);
@@ -563,6 +569,8 @@ INSTANTIATE_TEST_SUITE_P(SeveralSweeps, FusedTest,
                          ::testing::ValuesIn(SeveralSweeps()), NameOf);
 INSTANTIATE_TEST_SUITE_P(SlabPasses, FusedTest,
                          ::testing::ValuesIn(SlabPasses()), NameOf);
+INSTANTIATE_TEST_SUITE_P(SlabChains, FusedTest,
+                         ::testing::ValuesIn(SlabChains()), NameOf);
 
 }  // namespace
 }  // namespace ndfft::gpu
