@@ -220,6 +220,17 @@ double LinkCycles(const Demand& demand, const Company& company,
          prices.job_cycles + prices.head_row_cycles * demand.head_rows;
 }
 
+// The cycles per block in a long launch, with `blocks` on each multiprocessor.
+double SteadyCycles(const Demand& block, int blocks, int cluster,
+                    const Prices& prices, const GpuLimits& limits) {
+  return LinkCycles(block,
+                    {.resident = 1.0 * blocks,
+                     .planned = blocks,
+                     .multiprocessors = UsedMultiprocessors(limits, cluster),
+                     .cluster = cluster},
+                    prices, limits);
+}
+
 const Prices& PricesOf(const PassShape& shape) {
   return shape.slabs ? kSlabPrices : kSweepPrices;
 }
@@ -242,13 +253,8 @@ int PlannedBlocks(const Candidate& candidate, int64_t items,
     return most;
   }
   const auto cycles = [&](int blocks) {
-    return BlockCycles(
-        candidate.block,
-        {.resident = 1.0 * blocks,
-         .planned = blocks,
-         .multiprocessors = UsedMultiprocessors(limits, candidate.cluster),
-         .cluster = candidate.cluster},
-        PricesOf(candidate.shape), limits);
+    return SteadyCycles(candidate.block, blocks, candidate.cluster,
+                        PricesOf(candidate.shape), limits);
   };
   int best = most;
   for (int blocks = most - 1; 4 * blocks >= 3 * most; --blocks) {
@@ -333,12 +339,8 @@ PassShape Complete(const Candidate& candidate, int64_t items,
 }
 
 double SteadyCycles(const Demand& block, const GpuLimits& limits) {
-  const int blocks = ResidentBlocks(block, limits);
-  return LinkCycles(block,
-                    {.resident = 1.0 * blocks,
-                     .planned = blocks,
-                     .multiprocessors = limits.multiprocessors},
-                    kSweepPrices, limits);
+  return SteadyCycles(block, ResidentBlocks(block, limits), /*cluster=*/1,
+                      kSweepPrices, limits);
 }
 
 int BlockCapacity(const GpuLimits& limits, Precision precision) {

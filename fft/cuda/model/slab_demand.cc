@@ -217,8 +217,9 @@ class Counter {
         const int slabs = config_.Points(a, config_.head_stages);
         const bool interleaves = parked && config_.ParkedPoint(a) > 1;
         rows.points *= interleaves ? 1 : DivideUp(end.axes.entries[a], slabs);
-        if (slabs == 1) continue;
-        rows.alignment = std::gcd(rows.alignment, rows.points * rows.gap);
+        if (slabs > 1) {
+          rows.alignment = std::gcd(rows.alignment, rows.points * rows.gap);
+        }
       } else {
         rows.alignment = std::gcd(rows.alignment, stride);
       }
